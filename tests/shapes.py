@@ -19,6 +19,21 @@ def communities(sizes, rng=0, degree=12, noise=0.25, first=0):
     return edges, truth
 
 
+def blocks(sizes, noise, rng):
+    """Triples at a mean degree of 10, of which the share `noise` ignore the blocks."""
+    truth, n = np.repeat(np.arange(len(sizes)), sizes), sum(sizes)
+    homes = truth[rng.integers(n, size=10 * n // 3)]
+    inside = (np.cumsum(sizes) - sizes)[homes, None] + rng.integers(
+        np.array(sizes)[homes, None], size=(len(homes), 3)
+    )
+    is_noise = rng.random((len(homes), 1)) < noise
+    return np.where(is_noise, rng.integers(n, size=inside.shape), inside).tolist(), truth
+
+
+def on_range(edges, n, weights=None):
+    return hycut.Hypergraph(edges, weights, vertices=range(n))
+
+
 def ari(result, truth):
     """Agreement on the first vertices, which are the ones that have a true label."""
     return hycut.score(result.labels[: len(truth)], truth).ari

@@ -43,8 +43,8 @@ def test_on_the_stand_in(stand_in, check):
     check("cuda")
 
 
-@pytest.mark.parametrize("k", [4, 3, None])
-def test_only_samples_and_the_labels_leave_the_device(stand_in, k):
+@pytest.mark.parametrize("k", [4, None])
+def test_on_the_quick_path_only_samples_and_the_labels_leave_the_device(stand_in, k):
     hg = hycut.planted(clusters=4, vertices=10_000, inside_edges=15_000, across_edges=5000)[0]
     stand_in.downloads.clear()
     hycut.cluster(hg, k, backend="cuda")
@@ -79,7 +79,7 @@ def test_no_gpu(stand_in, monkeypatch):
 def test_too_little_device_memory(stand_in, monkeypatch):
     monkeypatch.setattr(stand_in.runtime, "memGetInfo", lambda: (2**28, 2**28))
     with pytest.raises(hycut.LimitError, match=r"on the GPU needs about .* 0\.2 GiB are available"):
-        hycut.cluster(hycut.planted(vertices=2000)[0], 2000, backend="cuda")
+        hycut.embed(hycut.planted(vertices=2000)[0], 2000, backend="cuda")
 
 
 def test_the_kernel_compiles_for_a_gpu(stand_in):

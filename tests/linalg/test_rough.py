@@ -1,11 +1,10 @@
-"""The two shortcuts that trade digits for speed: coarse products, and counting eigenvalues."""
+"""The shortcuts that trade digits for speed."""
 
 import numpy as np
 import pytest
 from backend_checks import awkward
 
 import hycut
-from hycut.linalg.eigen.density import eigenvalue_counts
 from hycut.linalg.operator import COARSE_ERROR, Products
 
 
@@ -19,16 +18,6 @@ def test_coarse_products_are_as_exact_as_promised(spread):
     products.coarse = True
     error = np.linalg.norm(products.apply(block) - laplacian.toarray() @ block)
     assert 1e-6 < error / np.linalg.norm(block) < 2 * COARSE_ERROR
-
-
-def test_counts_follow_the_true_spectrum():
-    laplacian = hycut.laplacian(hycut.planted(clusters=60, vertices=15).hypergraph)
-    values = np.linalg.eigvalsh(laplacian.toarray())
-    points, counts = eigenvalue_counts(laplacian.operator, np.random.default_rng(0))
-    exact = values.searchsorted(points)
-    assert (exact == 60).sum() > 5
-    assert np.abs(counts - exact).max() < 0.03 * len(values)
-    assert np.ptp(counts[exact == 60][2:-2]) < 1
 
 
 def test_a_sample_of_rows_that_misses_the_low_eigenvector():

@@ -81,13 +81,15 @@ def test_a_row_of_cliques(count, size):
     assert ari(cluster(Hypergraph(edges)), np.arange(count * size) // size) == 1
 
 
-def test_follows_a_plateau_to_hundreds_of_clusters():
+def test_hundreds_of_clusters():
     assert hycut.cluster(hycut.planted(clusters=170, vertices=30).hypergraph).k == 170
 
 
-def test_says_how_many_clusters_it_sees_past_the_limit():
-    with pytest.raises(hycut.LimitError, match=r"about 1,[3-5]00 clusters.*Give k"):
-        hycut.cluster(hycut.planted(clusters=1400, vertices=15).hypergraph)
+def test_there_is_no_limit_on_k():
+    hg, truth = hycut.planted(clusters=1400, vertices=15)
+    result = cluster(hg)
+    assert result.k == pytest.approx(1400, abs=5)
+    assert ari(result, truth) > 0.98
 
 
 @pytest.mark.parametrize("count", [200, 1300])
@@ -98,14 +100,7 @@ def test_a_plateau_of_dangling_sets_is_not_one_of_clusters(count):
     assert hycut.cluster(hg.add(strays.reshape(-1, 3).tolist() + stalks.tolist())).k == 4
 
 
-def test_many_groups_that_are_all_but_cut_off():
+def test_groups_that_one_heavy_edge_each_holds_together():
     noise = np.random.default_rng(0).integers(2000, size=(800, 3)).tolist()
-    groups = np.arange(2000).reshape(200, 10).tolist()
-    assert cluster(Hypergraph(groups + noise, [30] * 200 + [1] * 800)).k == 200
-
-
-def test_too_many_groups_that_are_all_but_cut_off():
-    noise = np.random.default_rng(0).integers(12_000, size=(5000, 3)).tolist()
-    groups = np.arange(12_000).reshape(1500, 8).tolist()
-    with pytest.raises(hycut.LimitError, match="Give k"):
-        cluster(Hypergraph(groups + noise, [30] * 1500 + [1] * 5000))
+    hg = Hypergraph(np.arange(2000).reshape(200, 10).tolist() + noise, [30] * 200 + [1] * 800)
+    assert ari(cluster(hg, 200), np.arange(2000) // 10) > 0.9

@@ -6,7 +6,7 @@ from shapes import ari, chain, communities, listed
 
 import hycut
 from hycut import Hypergraph, InputError, cluster
-from hycut.tasks.clustering.core import find_core
+from hycut.tasks.eigenmaps.toning import toned_core
 
 EDGES, TRUTH = communities([100] * 5)
 
@@ -73,12 +73,12 @@ def test_a_hub_does_not_bind_strays_into_a_cluster():
     assert ari(cluster(Hypergraph([[*edge, 860] for edge in edges]), 4), truth) > 0.97
 
 
-def test_a_hub_is_known_by_weight_as_by_count():
+def test_the_embedding_knows_a_hub_by_weight_as_by_count():
     edges = communities([200] * 4, noise=0.6)[0]
     with_hub, without = [[*edge, 800] for edge in edges[::5]], [*edges[1::5], *edges[2::5], *edges]
-    repeated = find_core(Hypergraph(with_hub * 3 + without), 4).expansion.degrees
+    repeated = toned_core(Hypergraph(with_hub * 3 + without), 4, False).expansion.degrees
     weights = [3] * len(with_hub) + [1] * len(without)
-    weighted = find_core(Hypergraph(with_hub + without, weights), 4).expansion.degrees
+    weighted = toned_core(Hypergraph(with_hub + without, weights), 4, False).expansion.degrees
     assert np.allclose(weighted / weighted.sum(), repeated / repeated.sum())
     assert weighted[800] < weighted[:800].max()
 
@@ -104,19 +104,17 @@ def test_dangling_sets_go_with_the_vertex_that_they_hang_from():
 def test_hundreds_of_clusters():
     hg, truth = hycut.planted(clusters=200, vertices=30)
     result = cluster(hg, 200)
-    assert result.method == "clear spectral gap"
     assert hycut.score(result.labels, truth).jaccard > 0.99
 
 
-def test_a_dangling_set_does_not_hide_a_clear_gap():
+def test_a_dangling_set_is_not_one_of_two_clusters():
     hg, truth = hycut.planted(clusters=2, vertices=3000, across_edges=3000)
     result = cluster(hg.add([[6000, 6001, 6002], [6000, 0], [6001, 1], [6002, 2]]), 2)
-    assert result.method == "clear spectral gap"
     assert ari(result, truth) > 0.99
 
 
 @pytest.mark.parametrize("k", [4, None])
-def test_one_overwhelming_edge_stays_whole_and_takes_no_cluster(k):
+def test_one_overwhelming_edge_takes_no_cluster(k):
     edges, truth = communities([200] * 4)
     heavy = [0, 1, 250, 700]
     for hg in (
@@ -125,7 +123,7 @@ def test_one_overwhelming_edge_stays_whole_and_takes_no_cluster(k):
     ):
         result = cluster(hg, k)
         assert ari(result, truth) > 0.97
-        assert len(set(result.labels[heavy])) == 1
+        assert result.k == 4
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -6,7 +6,7 @@ from scipy.cluster.hierarchy import dendrogram, fcluster, is_monotonic, is_valid
 
 import hycut
 from hycut import costs
-from hycut.tasks.hierarchy import Hierarchy, halves, parts
+from hycut.tasks.hierarchy import Hierarchy, parts
 
 METHODS = "auto", "sweep", "bisect"
 
@@ -196,13 +196,12 @@ def equal_blocks(rng):
     ]
 
 
-def test_clear_clusters_are_found_once_and_then_split_further(monkeypatch):
+def test_equal_clusters_stay_whole_until_they_are_split_further():
     hg = hycut.Hypergraph(equal_blocks(np.random.default_rng(0)))
     truth = hg.vertices
     tree = hycut.hierarchy(hg, 14)
     for k in 2, 6, 12:
         assert same_partition(tree.labels(k), truth // (360 // k))
-    monkeypatch.delattr(halves, "_by_clustering")
     assert same_partition(hycut.hierarchy(hg, 6).labels(), truth // 60)
 
 
@@ -216,7 +215,6 @@ def test_a_large_fragment_is_not_lost_among_clear_clusters():
 def test_deep_parts_are_split_from_one_start(monkeypatch):
     monkeypatch.setattr("hycut.tasks.hierarchy.halves.cluster", None)
     monkeypatch.setattr("hycut.tasks.hierarchy._THOROUGH", 0)
-    monkeypatch.setattr("hycut.tasks.hierarchy.clear_groups", lambda *_: None)
     edges, truth = nested_blocks(np.random.default_rng(0))
     hg = hycut.Hypergraph(edges, vertices=range(230))
     assert same_partition(hycut.hierarchy(hg, 4).labels(), truth)

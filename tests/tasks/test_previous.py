@@ -70,3 +70,14 @@ def test_components_that_shared_a_cluster_still_do():
     before = cluster(hg, 3)
     after = cluster(hg.remove(vertices=range(4)), previous=before)
     assert np.array_equal(after.labels, before.labels[4:])
+
+
+@pytest.mark.parametrize("ties", [0, 1, 20])
+def test_a_new_dense_group_is_a_new_cluster_however_it_is_tied(before, ties):
+    group = communities([60], first=1560)[0] + [[1560 + i, 70 * i] for i in range(ties)]
+    after = cluster(HG.add(group), previous=before)
+    if ties:
+        assert np.array_equal(after.labels, np.append(before.labels, [4] * 60))
+        assert cluster(HG.add(group), 4, previous=before).k == 4
+    else:  # A fragment that small is unplaced in a fresh run too.
+        assert np.array_equal(after.labels[1560:] < 0, cluster(HG.add(group)).labels[1560:] < 0)

@@ -6,6 +6,7 @@ Vectors support ``+ - * /``, with each other and with scalars. To `load` and `st
 uint16 holds bfloat16: the upper halves of float32, with the same range and about three digits.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +24,10 @@ _INT, _SHORT = ir.IntType(32), ir.IntType(16)
 _EXP2_SERIES = (0.079145, 0.224998, 0.695857, 1.0)
 _LOG2_SERIES = (-0.080653, 0.318154, -0.675881, 1.43838)
 
+# The same for log(1 + t) / t, where 1 + t lies between the roots of 1/2 and 2.
+_LOG1P_SERIES = (0.1219374, -0.1870939, 0.2042437, -0.2490398, 0.3331971, -0.5000127, 1.0)
+_ROOT_HALF_BITS = 0x3F3504F3
+
 
 class Vector(types.Type):
     """Numba's type for `LANES` floats of one precision."""
@@ -39,13 +44,16 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(element, LANES))
 
 
+def _entry(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Address of ``array.flat[index]``, the first two arguments."""
+    data = context.make_array(signature.args[0])(context, builder, args[0]).data
+    return builder.gep(data, [context.cast(builder, args[1], signature.args[1], types.int64)])
+
+
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """Address of the vector that starts at ``array.flat[index]``, the first two arguments."""
-    array = signature.args[0]
-    data = context.make_array(array)(context, builder, args[0]).data
-    index = context.cast(builder, args[1], signature.args[1], types.int64)
-    vector = ir.VectorType(context.get_value_type(array.dtype), LANES)
-    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
+    """Address of the vector that starts there."""
+    vector = ir.VectorType(context.get_value_type(signature.args[0].dtype), LANES)
+    return builder.bitcast(_entry(context, builder, signature, args), vector.as_pointer())
 
 
 def _vector_of(array: Any) -> Vector:
@@ -102,7 +110,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
     """``prefetch(array, index)``: start fetching ``array.flat[index]``. It cannot fault."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        address = builder.bitcast(_entry(context, builder, signature, args), cgutils.voidptr_t)
         for_reading, to_level_2, data = _INT(0), _INT(2), _INT(1)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, to_level_2, data)
         return context.get_dummy_value()
@@ -163,6 +171,36 @@ def log2(typing: Any, x: Any) -> Any:
 
     kind = Vector(types.float32) if isinstance(x, Vector) else types.float32
     return kind(kind), generate
+
+
+@intrinsic
+def log1p(typing: Any, x: Any) -> Any:
+    """``log(1 + x)`` of a float32 scalar or vector above -1, to a relative 2e-6."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        (floats, real), (integers, whole) = _constants(args[0]), _constants(args[0], _INT)
+        bits = builder.bitcast(builder.fadd(args[0], real(1)), integers)
+        exponent = builder.ashr(builder.sub(bits, whole(_ROOT_HALF_BITS)), whole(23))
+        mantissa = builder.bitcast(builder.sub(bits, builder.shl(exponent, whole(23))), floats)
+        # Adding 1 would round a small argument away, so it is used as it came.
+        is_small = builder.icmp_signed("==", exponent, whole(0))
+        rest = builder.select(is_small, args[0], builder.fsub(mantissa, real(1)))
+        octaves = builder.fmul(builder.sitofp(exponent, floats), real(math.log(2)))
+        return _polynomial(builder, rest, [*map(real, _LOG1P_SERIES), octaves])
+
+    kind = Vector(types.float32) if isinstance(x, Vector) else types.float32
+    return kind(kind), generate
+
+
+@intrinsic
+def add_atomically(typing: Any, array: Any, index: Any, amount: Any) -> Any:
+    """``array[index] += amount`` on int64, from any thread. Integers add up alike in any order."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.atomic_rmw("add", _entry(context, builder, signature, args), args[2], "monotonic")
+        return context.get_dummy_value()
+
+    return types.none(array, index, types.int64), generate
 
 
 @intrinsic

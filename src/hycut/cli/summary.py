@@ -21,6 +21,12 @@ def summarize(result: "Clustering", seconds: float) -> None:
         say(f"Cluster -1 holds {counted(count, 'vertex')} {reason}.")
 
 
+def say_levels(result: "Clustering") -> None:
+    ks = [level.k for level in result.levels]
+    listed = ", ".join(map(str, ks))
+    say(f"Clusters by level: {listed}. The column cluster is level_{ks.index(result.k) + 1}.")
+
+
 def say_bound(result: "Clustering") -> None:
     if result.lower_bound is None:
         bound = "no lower bound can be certified for this cost"

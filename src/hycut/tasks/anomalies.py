@@ -114,8 +114,7 @@ def anomalies(
             "There is only one cluster, so nothing can be out of place. Give a k of 2 or more."
         )
     progress("Scoring the edges")
-    evidence, explanation = Evidence(source.hypergraph, source.labels, source.k), source.explanation
+    evidence, explanation = Evidence(source.hypergraph, source.labels), source.explanation
     if "verdict" not in vars(explanation) and not explanation.linearized[1]:
         explanation.verdict = evidence.verdict()  # it would fit the same model again
-    edge_scores = np.where(evidence.edge_weights > 0, -evidence.gains.astype(float), np.nan)
-    return Anomalies(source, frozen(edge_scores), frozen(-explanation.verdict.margins))
+    return Anomalies(source, frozen(-evidence.edge_gains()), frozen(-explanation.verdict.margins))

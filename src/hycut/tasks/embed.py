@@ -13,9 +13,10 @@ from hycut.base.hypergraph import Hypergraph
 from hycut.base.threads import serial_blas
 from hycut.linalg.eigen.solve import with_fixed_signs
 from hycut.tasks.clustering.cluster import for_projection, linearized
-from hycut.tasks.clustering.core import Core, find_core
-from hycut.tasks.clustering.spectra import Spectra
+from hycut.tasks.clustering.core import Core
 from hycut.tasks.clustering.textbook import Textbook
+from hycut.tasks.eigenmaps.spectra import Spectra
+from hycut.tasks.eigenmaps.toning import toned_core
 
 if TYPE_CHECKING:
     from hycut.base.costs import CostLike
@@ -106,7 +107,7 @@ def embed(
             textbook = for_projection(method, projected)
             rows, placed, values = textbook.embed(incidence, (2, dimensions + 1), rng)
         else:
-            core = find_core(graph, None, projected, backend)
+            core = toned_core(graph, None, projected, backend)
             incidence, placed = core.source, core.placed
             rows, values, name = _eigenmap(core, dimensions, rng)
     space = incidence.vertices

@@ -20,8 +20,8 @@ from hycut.linalg.operator import Factor, Operator
 from hycut.sources.builders.meta_paths.chains import Chain, counts, is_mirrored, symmetrized
 from hycut.sources.builders.meta_paths.reading import load_network
 from hycut.sources.builders.meta_paths.syntax import links_of, parse
-from hycut.tasks.clustering.cluster import by_size
 from hycut.tasks.clustering.core import check_k
+from hycut.tasks.clustering.numbering import by_size
 
 MAX_COLUMNS = 2000
 MAX_CELLS = 500_000_000

@@ -11,13 +11,9 @@ from typing import Any, Self
 import numpy as np
 
 from hycut.base.arrays import Array
-from hycut.base.threads import serial_blas
 from hycut.tasks.clustering.result import Clustering
 from hycut.tasks.embed import Embedding
 from hycut.tasks.explanation.evidence import Evidence
-
-# How many scores, vertices times clusters, are held at once.
-_BATCH = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +23,12 @@ class Labeller:
     result: Clustering
 
     @cached_property
-    def _bits(self) -> tuple[Any, Array]:
-        result = self.result
-        with serial_blas():
-            return Evidence(result.hypergraph, result.labels, result.k).for_newcomers()
+    def _evidence(self) -> Evidence:
+        return Evidence(self.result.hypergraph, self.result.labels)
 
     def __call__(self, rows: Any) -> Array:
         """The likeliest cluster of each row, or -1 if none of its edges meets a cluster."""
-        by_edge, prior = self._bits
-        labels, step = np.empty(rows.shape[0], np.int32), max(_BATCH // len(prior), 1)
-        for start in range(0, len(labels), step):
-            bits = (rows[start : start + step] @ by_edge).toarray()
-            best = np.where(bits > 0, bits + prior, -np.inf).argmax(axis=1)
-            labels[start : start + step] = np.where(bits.any(axis=1), best, -1)
-        return labels
+        return self._evidence.likeliest(rows)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,8 @@ from hycut.base.progress import progress
 from hycut.base.threads import serial_blas
 from hycut.models.flats import Fit, fit_flats
 from hycut.sources.builders.points import checked_dimension, checked_points, simplices, unit_of
-from hycut.tasks.clustering.cluster import by_size, cluster
+from hycut.tasks.clustering.cluster import cluster
+from hycut.tasks.clustering.numbering import by_size
 from hycut.tasks.clustering.textbook import Textbook
 
 # Of k (dimension + 1), the coordinates that the subspaces span together.

@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from hycut.base.arrays import Array
+from hycut.base.rows import Rows
 
 Block: TypeAlias = Any
 Vector: TypeAlias = Any
@@ -44,6 +45,17 @@ class Recurrence(NamedTuple):
     previous: Block
 
 
+class Incident(NamedTuple):
+    """Whole edges in host memory: all those that meet a vertex of this process.
+
+    Several processes may hold an edge, and it is `counted` in sums by exactly one of them.
+    """
+
+    by_edge: Rows
+    weights: Array
+    counted: Array
+
+
 class Space(Protocol):
     """The rows of blocks: `size` in all, of which this process holds the range `owned`."""
 
@@ -66,6 +78,12 @@ class Space(Protocol):
 
     def summed(self, partial: Block) -> Block:
         """The sum over processes of an array, where blocks live."""
+
+    def incident(self, edges: Any, weights: Vector) -> Incident:
+        """Hand some of each process's `Incidence.own_edges` to the owners of their vertices."""
+
+    def on_host(self, count: int) -> "Space":
+        """A space in host memory over the same processes, of which this one owns `count` rows."""
 
     def reserve(self, job: str, needed: float) -> None:
         """Refuse `job` if this process cannot have so many more bytes."""

@@ -13,7 +13,7 @@ from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import DEFAULT_TEXTBOOK, Seed, TextbookOptions
 from hycut.cli.outputs import Output, check_outputs, turn_for, write_result
 from hycut.cli.ranks import BackendOption, refuse_on_ranks
-from hycut.cli.summary import say_bound, summarize
+from hycut.cli.summary import say_bound, say_levels, summarize
 
 
 def cluster(
@@ -22,6 +22,7 @@ def cluster(
     *,
     k: Annotated[int | None, Parameter(name=["--clusters", "-k"])] = None,
     output: Output = None,
+    levels: bool = False,
     confidence: bool = False,
     table: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
     report: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
@@ -43,9 +44,12 @@ def cluster(
         The input, or - for standard input.
     k
         The number of clusters. By default it is chosen from the data.
+    levels
+        Add the columns level_1, level_2, ...: up to a dozen nested clusterings from coarse to
+        fine, one of which is the column cluster.
     confidence
-        Add the columns confidence and runner_up: the probability of each vertex's cluster against
-        the likeliest other one, and that one.
+        Add the columns confidence and runner_up: the probability that each vertex is in the right
+        cluster, and the likeliest other one.
     table
         A file for a row on each cluster: its size, conductance, mean confidence, central vertices
         and characteristic edges.
@@ -59,7 +63,8 @@ def cluster(
     if k is not None:
         whole_number("k", k)
     serial = {"--report": report, "--table": table, "--confidence": confidence, "--cost": cost}
-    serial |= {"--previous": previous, f"--method {method}": method in ("sweep", "bisect")}
+    serial |= {"--levels": levels, "--previous": previous}
+    serial |= {f"--method {method}": method in ("sweep", "bisect")}
     refuse_on_ranks(backend, serial)
     check_outputs(output, source.files(file), previous, cost, table=table, report=report)
     chosen_cost = "all-or-nothing" if cost is None else resolve_cost(cost)
@@ -81,6 +86,9 @@ def cluster(
     columns: dict[str, Any] = {"vertex": hypergraph.vertex_ids, "cluster": result.labels}
     if confidence:
         columns |= {"confidence": result.confidence.round(6), "runner_up": result.runner_up}
+    if levels:
+        columns |= {f"level_{i}": level.labels for i, level in enumerate(result.levels, 1)}
+        say_levels(result)
     write_result(columns, output, backend)
     if cost is not None and result.k == 2:
         say_bound(result)

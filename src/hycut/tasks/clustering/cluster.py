@@ -5,19 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hycut.base.arrays import Array, Rng, frozen, generator
+from hycut.base.arrays import Rng, frozen, generator
 from hycut.base.backends.choice import BackendLike, Cpu, as_backend, incidence_of
-from hycut.base.backends.seam import Incidence, Space, Vector
+from hycut.base.backends.seam import Incidence
 from hycut.base.errors import InputError, choose, whole_number
 from hycut.base.hypergraph import Hypergraph, check_hypergraph
 from hycut.base.threads import serial_blas
-from hycut.tasks.clustering.choose_k import MAX_K, Candidate, choose_k
-from hycut.tasks.clustering.core import Core, find_core
-from hycut.tasks.clustering.fragments import split_core, with_fragments
-from hycut.tasks.clustering.pipeline import Found
-from hycut.tasks.clustering.previous import Previous, aligned_labels, from_previous, numbered_like
+from hycut.tasks.clustering.core import find_core
+from hycut.tasks.clustering.default import Found, find_clusters
+from hycut.tasks.clustering.numbering import by_size, cluster_sizes, numbered_like
+from hycut.tasks.clustering.previous import Previous, aligned_labels, from_previous
 from hycut.tasks.clustering.result import Clustering
-from hycut.tasks.clustering.spectra import Spectra
 from hycut.tasks.clustering.textbook import Textbook
 
 if TYPE_CHECKING:
@@ -43,9 +41,9 @@ def cluster(
 ) -> Clustering:
     """Split the vertices into `k` clusters that few edges cross.
 
-    Stray fragments are set aside, the rest is embedded by eigenvectors of Zhou's Laplacian and
-    grouped by k-means, and the labels are refined on the hypergraph itself. If the spectrum shows
-    no clear gap at `k`, several embeddings are tried and the likeliest result is kept.
+    Small fragments are set aside. In the rest, vertices move and groups merge, from single vertices
+    up, so as to describe the edges most briefly. If the spectrum shows a clear gap, k-means on the
+    eigenvectors gives the clusters at once. The cost follows the number of pins, whatever `k`.
 
     Parameters
     ----------
@@ -78,29 +76,26 @@ def cluster(
     old = None if previous is None else aligned_labels(previous, hypergraph)
     expected_k = int(old.max()) + 1 if k is None and old is not None else k
 
-    candidates: tuple[Candidate, ...] = ()
     rng, n_joined = generator(rng), None
     with serial_blas():
         if chosen == "auto":
             graph, projected = linearized(hypergraph, cost)
-            core = find_core(graph, expected_k, projected, backend)
-            found, candidates = _find(core, k, old, rng)
-            labels = with_fragments(core, found, rng, may_spare=k is not None)
+            core = find_core(graph, k, projected, backend)
+            found = find_clusters(core, k, rng) if old is None else from_previous(core, old, k, rng)
             incidence, n_joined = core.source, int(core.sizes.sum())
         elif expected_k is None:
             raise InputError("Only the method 'auto' chooses the number of clusters; give k.")
         else:
             incidence, found = _by_other_method(hypergraph, expected_k, cost, chosen, backend, rng)
-            labels = found.labels
 
-    space, labels = incidence.vertices, labels.astype(np.int32, copy=False)
+    space, labels = incidence.vertices, found.labels.astype(np.int32, copy=False)
     if old is None:
         labels = by_size(space, labels, found.k)
     elif not found.keeps_numbers:
         labels = numbered_like(labels, found.k, old)
-    sizes = _sizes(space, labels, found.k)
+    sizes = cluster_sizes(space, labels, found.k)
     unplaced = _reasons(incidence, space.size - int(sizes.sum()), n_joined)
-    evidence = found.method, frozen(found.eigenvalues), unplaced, candidates
+    evidence = found.method, frozen(found.eigenvalues), unplaced, found.candidates
     labels = frozen(space.deliver(labels))
     return Clustering(hypergraph, labels, found.k, *evidence, cost, frozen(sizes))
 
@@ -122,33 +117,6 @@ def for_projection(method: Textbook, projected: bool) -> Textbook:
     return dataclasses.replace(method, model="unweighted-clique") if projected else method
 
 
-def by_size(space: Space, labels: Vector, k: int) -> Vector:
-    """Renumber clusters from the largest down, and equal ones in order of their first vertex."""
-    xp = space.xp
-    firsts = xp.full(k + 1, space.size, np.int32)
-    xp.minimum.at(
-        firsts, labels + 1, xp.arange(space.owned.start, space.owned.stop, dtype=np.int32)
-    )
-    numbers = np.full(k + 1, -1, np.int32)
-    order = np.lexsort((-space.largest(-firsts)[1:], -_sizes(space, labels, k)))
-    numbers[order + 1] = np.arange(k)
-    return xp.asarray(numbers)[labels + 1]
-
-
-def _sizes(space: Space, labels: Vector, k: int) -> Array:
-    return space.totals_by(labels + 1, space.xp.ones(len(labels)), k + 1)[1:].astype(np.int64)
-
-
-def _find(
-    core: Core, k: int | None, old: Array | None, rng: np.random.Generator
-) -> tuple[Found, tuple[Candidate, ...]]:
-    if old is not None:
-        return from_previous(core, old, k, rng), ()
-    if k is None and core.n_components < MAX_K:
-        return choose_k(Spectra(core, rng), rng)
-    return split_core(core, k or core.n_components, rng), ()
-
-
 def _by_other_method(
     hypergraph: Hypergraph,
     k: int,
@@ -165,7 +133,7 @@ def _by_other_method(
     from hycut.tasks.hierarchy import hierarchy
 
     labels = hierarchy(hypergraph, k, cost=cost, method=method, rng=rng).labels(k)
-    return incidence_of(hypergraph), Found(labels, k, f"recursive {method}", np.empty(0))
+    return incidence_of(hypergraph), Found(labels, k, f"recursive {method}")
 
 
 def _reasons(incidence: Incidence, unplaced: int, n_joined: int | None) -> dict[str, int]:

@@ -11,10 +11,8 @@ from hycut.base.backends.choice import BackendLike, incidence_of
 from hycut.base.backends.seam import Incidence, Space, Vector, maximum
 from hycut.base.errors import InputError
 from hycut.base.hypergraph import Hypergraph
-from hycut.models.laplacians import Expansion
-from hycut.models.mixture.fit import Mixture
-from hycut.models.mixture.neighborhood import Neighborhood
-from hycut.tasks.clustering.toning import with_hubs_toned_down, with_knots_toned_down
+from hycut.models.laplacians import MODELS, Expansion, expand
+from hycut.models.mixture.observed import Observer
 
 # A component is a stray fragment if it is small both beside the largest and beside a cluster.
 _SHARE_OF_LARGEST = 0.15
@@ -24,8 +22,8 @@ _SHARE_OF_CLUSTER = 0.5
 # Without k, so many vertices are substantial too, down to this share of the largest component.
 _MANY, _LEAST_SHARE_OF_MANY = 50, 0.005
 
-_LARGE_PINS, _LARGE_CELLS = 300_000, 2_000_000
-_SAMPLED_EDGES = 30_000
+# With k, a fragment of this share of a mean cluster may still win a cluster from the rest.
+_LEAST_SHARE_OF_CLUSTER = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +34,6 @@ class Core:
     ----------
     source : Incidence
         The whole hypergraph.
-    is_large : bool
-        Whether work that is unlikely to pay off would be felt.
     weights : Vector
         The weights of the edges that tell vertices apart, in the core or not; 0 for the rest.
     expansion : Expansion
@@ -51,7 +47,6 @@ class Core:
     """
 
     source: Incidence
-    is_large: bool
     weights: Vector
     expansion: Expansion
     ranks: Vector
@@ -80,49 +75,25 @@ class Core:
         """The weights for k-means."""
         return self.placed.astype(np.float32)
 
-    def cluster_sizes(self, labels: Vector, k: int) -> Array:
-        return self.space.totals_by(labels, self.point_weights, k)
+    def observer(self, k: int | None) -> Observer:
+        """The core as the model sees it, with the fragments that contend for one of `k` clusters.
 
-    def mixture(self, free: Array | None = None) -> Mixture:
-        """The model on the whole core, or only around the `free` vertices."""
-        incidence = self.expansion.incidence
-        edges = incidence.own_edges, incidence.own_transpose, incidence.weights
-        return self._mixture(Neighborhood.around(*edges, free, self.space))
-
-    def saving(self, labels: Vector, k: int) -> float:
-        """`Mixture.saving`, estimated from a sample of the edges if they are many."""
-        mixture, stride = self._sampled_mixture
-        mixture.fit(self.space.replicated(labels.astype(np.int32)), k)
-        return stride * mixture.around.trust * mixture.gain - mixture.cost
-
-    @cached_property
-    def _sampled_mixture(self) -> tuple[Mixture, int]:
-        incidence, xp = self.expansion.incidence, self.space.xp
-        stride = 1 + incidence.edges.size // _SAMPLED_EDGES
-        # Sampling by a hash of the vertices keeps the copies of an edge together.
-        hashes = xp.floor(self.space.random(1, 0)[:, 0].astype(float) * 2**24)
-        sample = xp.flatnonzero(xp.floor(incidence.by_edge.dot(hashes)) % stride == 0)
-        edges = incidence.own_edges.take(sample), None, incidence.weights[sample]
-        return self._mixture(Neighborhood.around(*edges, None, self.space)), stride
-
-    def _mixture(self, around: Neighborhood) -> Mixture:
-        if self.space.xp is np:
-            return Mixture(around, self.expansion.degrees)
-        from hycut.models.mixture.arrays import ArrayMixture
-
-        return ArrayMixture(around, self.expansion.degrees)
+        Those lie in the region of the largest component, so that they can be merged into it.
+        """
+        space, count = self.space, self.n_components
+        if k is not None:
+            least = _LEAST_SHARE_OF_CLUSTER * self.n_vertices / k
+            count = max(count, min(k, int(np.count_nonzero(self.sizes >= least))))
+        weights = _within(self.source, self.weights, self.ranks, count, len(self.sizes))
+        ranks = space.whole(self.ranks)
+        regions = np.where(ranks < count, ranks * (ranks < self.n_components), -1).astype(np.int32)
+        return Observer(space.incident(self.source.own_edges, weights), space, regions)
 
 
 def find_core(
     hypergraph: Hypergraph, k: int | None, pair_weights: bool = False, backend: BackendLike = None
 ) -> Core:
     """The core for `k` clusters. With `pair_weights`, an edge's weight is that of each pair."""
-    core = _core(hypergraph, k, pair_weights, backend)
-    toned = with_hubs_toned_down(hypergraph, core.expansion)
-    return core if toned is None else _core(toned, k, pair_weights, backend)
-
-
-def _core(hypergraph: Hypergraph, k: int | None, pair_weights: bool, backend: BackendLike) -> Core:
     incidence = incidence_of(hypergraph, backend)
     xp = incidence.edges.xp
     weights = incidence.weights * (incidence.sizes > 1)
@@ -140,12 +111,23 @@ def _core(hypergraph: Hypergraph, k: int | None, pair_weights: bool, backend: Ba
 
     check_k(k, int(sizes.sum()), hypergraph.n_vertices)
     n_components = _count_substantial(sizes, k)
-    inside = weights
-    if n_components < len(sizes):
-        inside = weights * (incidence.by_edge.dot((ranks < n_components).astype(float)) > 0)
-    expansion = with_knots_toned_down(dataclasses.replace(incidence, weights=inside))
-    is_large = hypergraph.n_pins >= _LARGE_PINS or hypergraph.n_vertices * (k or 1) >= _LARGE_CELLS
-    return Core(incidence, is_large, weights, expansion, ranks, sizes, n_components)
+    inside = _within(incidence, weights, ranks, n_components, len(sizes))
+    expansion = expand(dataclasses.replace(incidence, weights=inside), MODELS["zhou"])
+    return Core(incidence, weights, expansion, ranks, sizes, n_components)
+
+
+def observer_of_placed(graph: Hypergraph, placed: Array, pair_weights: bool) -> Observer:
+    """The vertices where the mask is true, in one region, for judging labels that they have."""
+    core = find_core(graph if placed.all() else graph.restrict(placed), None, pair_weights)
+    edges = core.space.incident(core.source.own_edges, core.weights)
+    return Observer(edges, core.space, np.zeros(core.space.size, np.int32))
+
+
+def _within(incidence: Incidence, weights: Vector, ranks: Vector, count: int, of: int) -> Vector:
+    """The weights, with 0 outside the `count` largest `of` the components."""
+    if count == of:
+        return weights
+    return weights * (incidence.by_edge.dot((ranks < count).astype(float)) > 0)
 
 
 def check_k(k: int | None, n_connected: int, n_vertices: int) -> None:

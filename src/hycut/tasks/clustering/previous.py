@@ -10,11 +10,11 @@ from hycut.base.errors import InputError
 from hycut.base.hypergraph import Hypergraph
 from hycut.base.id_sets import positions_in
 from hycut.base.ids import Ids
-from hycut.models.mixture.refine import Refinement
-from hycut.models.votes import votes
+from hycut.models.mixture.descent import AS_GOOD, descend, settle
+from hycut.models.mixture.fit import Mixture
 from hycut.tasks.clustering.core import Core
-from hycut.tasks.clustering.fragments import split_core
-from hycut.tasks.clustering.pipeline import Found, is_as_good, refine_doubtful
+from hycut.tasks.clustering.default import Found, find_clusters
+from hycut.tasks.clustering.local import fitted_around, with_moves
 from hycut.tasks.clustering.result import Clustering
 
 Previous = Clustering | Mapping[Hashable, int]
@@ -22,13 +22,11 @@ Previous = Clustering | Mapping[Hashable, int]
 # If more than this share of the vertices are new, or move, the old clusters are no sure guide.
 _MOST_CHANGE = 0.2
 
-# A vertex is doubtful if its own cluster has less than this share of the votes usual for a member.
-_SHARE_OF_USUAL = 0.7
+# A cluster that this share of its members leave may have dissolved.
+_MOST_LEAVING = 0.3
 
-# A cluster in which this share of the members belong elsewhere may have dissolved.
-_MOST_DISSENT = 0.3
-
-_MAX_HOPS, _SAMPLE_PER_CLUSTER = 10, 200
+# A vertex is doubtful unless its own cluster has this many times the votes of any other.
+_CLEAR_LEAD = 1.5
 
 
 def aligned_labels(previous: Previous, hypergraph: Hypergraph) -> Array:
@@ -64,74 +62,63 @@ def _without_holes(labels: Array) -> Array:
 def from_previous(core: Core, old: Array, k: int | None, rng: np.random.Generator) -> Found:
     """Update the `old` labels, or start afresh if too much has changed.
 
-    Without `k`, each cluster that is left in the core stays, and each new component adds one.
+    Without `k`, each cluster that is left in the core stays, and a new component or a new group
+    that pays for its labels adds one.
     """
-    labels = np.where(core.placed, old, -1)
-    if k is None:
-        labels = _with_new_components(core, labels)
-        k = int(labels.max()) + 1
-    new = core.placed & (labels < 0)
-    shares = _place_newcomers(core, labels, k) if labels.max() == k - 1 else None
-    if shares is None:
-        return split_core(core, k, rng)
+    labels = _with_new_components(core, np.where(core.placed, old, -1), renumber=k is None)
+    n_old = int(labels.max()) + 1
+    sizes = np.bincount(labels + 1)[1:]
+    if k is not None and (k != n_old or not sizes.all()):
+        return find_clusters(core, k, rng)
 
-    labels = np.maximum(labels, 0)
-    own = shares[np.arange(len(labels)), labels]
-    usual = (np.bincount(labels, own, k) / core.cluster_sizes(labels, k)).astype(np.float32)
-    refined = refine_doubtful(core, labels, k, new | (own < _SHARE_OF_USUAL * usual[labels]), rng)
-    updated = Found(refined, k, "refined from the previous clusters", np.empty(0), True)
-    changed = np.count_nonzero(new | (refined != labels)) / core.n_vertices
-    if changed <= _MOST_CHANGE and _dissent(core, labels, shares, rng) <= _MOST_DISSENT:
+    # Each new vertex starts as a group of its own, as every vertex does in a fresh search.
+    is_new = core.placed & (labels < 0)
+    start = np.maximum(labels, 0)
+    start[is_new] = n_old + rng.permutation(np.count_nonzero(is_new))
+    mixture = fitted_around(core, start, n_old, is_new | _doubtful(core, labels), rng)
+    while mixture.k > settle(mixture, n_old, rng).k:
+        pass
+    if k is not None and mixture.k > k:
+        descend(mixture, k, rng)
+    if mixture.k != (k or mixture.k) or not mixture.sizes.all():
+        return find_clusters(core, k or n_old, rng)
+    refined = np.where(core.placed, with_moves(mixture, start), -1)
+    updated = Found(
+        refined, mixture.level.k, "refined from the previous clusters", keeps_numbers=True
+    )
+
+    changed = refined != labels
+    leaving = np.bincount(labels[changed] + 1, minlength=n_old + 1)[1:] / (sizes + 5)
+    if changed.sum() <= _MOST_CHANGE * core.n_vertices and leaving.max() <= _MOST_LEAVING:
         return updated
-    fresh, mixture = split_core(core, k, rng), core.mixture()
-    ours, theirs = (Refinement(mixture, found.labels, k, rng).run(0) for found in (updated, fresh))
-    return updated if is_as_good(ours, theirs) else fresh
+    fresh, whole = find_clusters(core, updated.k, rng), Mixture(core.observer(None).observed())
+    ours, theirs = (
+        whole.fit(found.labels[whole.observed.members].astype(np.int32))
+        for found in (updated, fresh)
+    )
+    return updated if ours.saving >= theirs.saving - AS_GOOD * abs(theirs.gain) else fresh
 
 
-def _with_new_components(core: Core, labels: Array) -> Array:
+def _with_new_components(core: Core, labels: Array, renumber: bool) -> Array:
     if core.n_components > 1 or labels.max() < 0:
         known = np.bincount(core.ranks, labels >= 0, core.n_components)[: core.n_components] > 0
         numbers = np.append(np.where(known, -1, labels.max() + np.cumsum(~known)), -1)
         labels = np.maximum(labels, numbers[core.components])
-    return _without_holes(labels)
+    return _without_holes(labels) if renumber else labels.astype(np.int32)
 
 
-def _place_newcomers(core: Core, labels: Array, k: int) -> Array | None:
-    """Label the new vertices by their neighbours' votes, in place. Returns everyone's votes.
+def _doubtful(core: Core, labels: Array) -> Array:
+    """Whether a step of the random walk is not clearly likeliest to stay in each one's cluster.
 
-    None if a cluster is empty, or some vertex is too far from every label.
+    The clusters share the columns of one panel, so this takes one product whatever their number.
     """
-    if not np.bincount(labels + 1, minlength=k + 1)[1:].all():
-        return None
-    for _ in range(_MAX_HOPS):
-        shares = votes(core.expansion, labels, k)
-        waiting = np.flatnonzero(core.placed & (labels < 0))
-        reached = waiting[shares[waiting].any(axis=1)]
-        labels[reached] = shares[reached].argmax(axis=1)
-        if len(reached) == len(waiting):
-            return shares
-    return None
-
-
-def _dissent(core: Core, labels: Array, shares: Array, rng: np.random.Generator) -> float:
-    """The largest share of a cluster's members whose neighbours favour another, from a sample."""
-    k, degrees = shares.shape[1], core.expansion.degrees
-    sample = rng.integers(len(labels), size=_SAMPLE_PER_CLUSTER * k)
-    sample = sample[core.placed[sample]]
-    own, votes = labels[sample], shares[sample]
-    loops = core.source.own_transpose.take(sample).squared().dot(core.expansion.pair_weights)
-    votes[np.arange(len(sample)), own] -= loops / degrees[sample]
-    # Raw votes favour large clusters and votes for their size small ones, so either will do.
-    favourites = votes.argmax(axis=1), (votes / np.bincount(labels, degrees, k)).argmax(axis=1)
-    dissenting = (favourites[0] != own) & (favourites[1] != own)
-    return float((np.bincount(own, dissenting, k) / (np.bincount(own, minlength=k) + 5)).max())
-
-
-def numbered_like(labels: Array, k: int, old: Array) -> Array:
-    """Renumber clusters so that as many vertices as possible keep their old number."""
-    from scipy.optimize import linear_sum_assignment
-
-    both = (labels >= 0) & (old >= 0) & (old < k)
-    overlap = np.bincount(labels[both].astype(np.int64) * k + old[both], minlength=k * k)
-    numbers = linear_sum_assignment(overlap.reshape(k, k), maximize=True)[1]
-    return np.append(numbers, -1).astype(np.int32)[labels]
+    expansion, space = core.expansion, core.space
+    incidence, width = expansion.incidence, space.panel_width
+    columns = np.where(labels < 0, width, labels % width)
+    votes = space.spread(np.eye(width + 1, width, dtype=np.float32), columns)
+    scratch = incidence.edges.coarse_panel()
+    incidence.by_edge.gather(votes, expansion.pair_weights.astype(np.float32), scratch)
+    incidence.by_vertex.gather(scratch, np.ones(space.size, np.float32), votes)
+    own = np.arange(space.size), columns % width
+    at_home, votes[own] = votes[own] - expansion.loops, 0
+    return at_home < _CLEAR_LEAD * votes.max(axis=1)

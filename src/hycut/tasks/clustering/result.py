@@ -1,19 +1,36 @@
 """The result of `hycut.cluster`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from hycut.base.arrays import Array
+from hycut.base.arrays import Array, frozen
 from hycut.base.errors import require, whole_number
 from hycut.base.hypergraph import Hypergraph
-from hycut.tasks.clustering.choose_k import Candidate
 
 if TYPE_CHECKING:
     from hycut.tasks.explanation.figures import Explanation
+
+
+class Candidate(NamedTuple):
+    """A number of clusters that was considered.
+
+    Attributes
+    ----------
+    k : int
+    gap : float
+        From the k-th eigenvalue to the next, or NaN if the spectrum was not computed that far.
+    saving : float or None
+        Bits per vertex that the clusters save in describing the edges, after paying for the labels.
+        Noise cannot be compressed, so it must be positive. None if this k was not tried.
+    """
+
+    k: int
+    gap: float
+    saving: float | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,6 +78,25 @@ class Clustering:
     sizes: Array
 
     @cached_property
+    def levels(self) -> tuple["Clustering", ...]:
+        """Up to a dozen clusterings from coarse to fine, this one among them.
+
+        Each subdivides the one before. They take a few times as long to find as this one did.
+        """
+        from hycut.tasks.clustering.levels import nested_labels
+
+        def level(labels: Array) -> Clustering:
+            sizes = frozen(np.bincount(labels + 1)[1:])
+            if len(sizes) == self.k:
+                return self
+            how = f"{'merged' if len(sizes) < self.k else 'split'} from {self.k} clusters"
+            return replace(
+                self, labels=frozen(labels), k=len(sizes), sizes=sizes, method=how, candidates=()
+            )
+
+        return tuple(map(level, nested_labels(*self.explanation.linearized, self.labels)))
+
+    @cached_property
     def explanation(self) -> "Explanation":
         """The figures below by position rather than by id, for the report and the like."""
         from hycut.tasks.explanation.figures import Explanation
@@ -83,10 +119,9 @@ class Clustering:
 
     @property
     def confidence(self) -> Array:
-        """For each vertex, the probability of its cluster as against its `runner_up`.
+        """For each vertex, the probability that it is in the right cluster, or NaN if unplaced.
 
-        It takes the other vertices' labels for true, so it errs on the high side. 0.5 is a toss-up,
-        and NaN means unplaced.
+        It allows for the other vertices' labels being uncertain too, by sampling them.
         """
         return self.explanation.confidence
 

@@ -4,48 +4,59 @@ from typing import Any
 
 import numpy as np
 
-from hycut.base.arrays import Array, frozen
+from hycut.base.arrays import Array, frozen, generator
 from hycut.base.hypergraph import Hypergraph
 from hycut.base.progress import progress
+from hycut.base.rows import Rows
 from hycut.base.threads import serial_blas
 from hycut.models.mixture.fit import Mixture, Verdict
-from hycut.models.mixture.neighborhood import Neighborhood
-from hycut.tasks.clustering.core import find_core
+from hycut.models.mixture.sampling import label_probabilities
+from hycut.models.mixture.search import fitted_to
+from hycut.tasks.clustering.core import observer_of_placed
 
 
-class Evidence(Mixture):
-    """What the edges say of `labels`, in which -1 marks a vertex that takes no part.
+@serial_blas()
+def confidence(graph: Hypergraph, labels: Array, projected: bool) -> Array:
+    """The probability of each vertex's label, or NaN if that is -1."""
+    placed, chances = labels >= 0, np.where(labels < 0, np.nan, 1.0)
+    if labels.max() > 0:
+        own = labels[placed].astype(np.int32)
+        mixture = fitted_to(observer_of_placed(graph, placed, projected), own)
+        sampled = label_probabilities(mixture, own, generator(None))
+        # Where the edges say nothing, a cluster is as probable as it is large.
+        chances[placed] = np.where(np.isnan(sampled), np.bincount(own)[own] / len(own), sampled)
+    return frozen(chances)
 
-    With `projected`, an edge's weight is that of each pair in it.
-    """
+
+class Evidence:
+    """What the edges say of each vertex and edge, taking all the other `labels` for true."""
 
     @serial_blas()
-    def __init__(self, graph: Hypergraph, labels: Array, k: int, projected: bool = False) -> None:
+    def __init__(self, graph: Hypergraph, labels: Array, projected: bool = False) -> None:
         self.placed = labels >= 0
-        if not self.placed.all():
-            graph = graph.restrict(self.placed)
-        self.edge_weights = find_core(graph, None, projected).weights
-        around = Neighborhood.around(graph.by_edge, graph.by_vertex, self.edge_weights)
-        super().__init__(around, graph.by_vertex.dot(self.edge_weights))
-        self.labels, self.k = labels[self.placed].astype(np.int32), k
-        self.fit(self.labels, k)
+        self.mixture = Mixture(observer_of_placed(graph, self.placed, projected).observed(np.inf))
+        self.mixture.fit(labels[self.placed].astype(np.int32), steps=4)
 
     def verdict(self) -> Verdict:
-        """Each vertex's best other cluster and its margin over that: -1 and NaN if unplaced."""
+        """Each vertex's best other cluster and its lead over that in bits, or -1 and NaN."""
         progress("Weighing each vertex's cluster against the others")
         rivals, margins = np.full(len(self.placed), -1, np.int32), np.full(len(self.placed), np.nan)
-        if self.k == 1:
+        if self.mixture.level.k == 1:
             margins[self.placed] = np.inf
         else:
-            judged = self.judge(self.labels, np.arange(len(self.labels)))
-            rivals[self.placed], margins[self.placed] = judged
-        return Verdict(frozen(rivals), frozen(margins))
+            rivals[self.placed], margins[self.placed] = self.mixture.judge(1.0, unmet=True)
+        return Verdict(frozen(rivals), frozen(margins / np.log(2)))
 
-    def for_newcomers(self) -> tuple[Any, Array]:
-        """The bits in favour of each cluster for a new vertex: from each edge, and before any.
+    def edge_gains(self) -> Array:
+        """log2 of how much likelier the clusters make each edge, or NaN if it takes no part."""
+        gains = np.append(self.mixture.tally.gains, np.nan) / np.log(2)
+        return gains[self.mixture.observed.edge_of]
 
-        The former are a sparse matrix of edges x clusters, for pins of weight 1.
-        """
-        bits, prior = self.appeal()
-        observations = self.edge_weights / self.around.unit
-        return bits.to_scipy().multiply(observations[:, None]).tocsr(), prior
+    def likeliest(self, rows: Any) -> Array:
+        """The best cluster for each new vertex, a row of a SciPy array with a column an edge."""
+        observed, rows = self.mixture.observed, Rows.from_scipy(rows)
+        rows = rows.keep_entries((observed.edge_of[rows.indices] >= 0) & (rows.values > 0))
+        edges = observed.edge_of[rows.indices]
+        # The copies of an edge were merged, so joining one of them is worth its share.
+        shares = rows.values / np.bincount(observed.edge_of + 1)[1:][edges]
+        return self.mixture.likeliest(Rows(rows.offsets, edges, observed.by_edge.n_rows, shares))

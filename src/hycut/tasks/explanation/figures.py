@@ -13,15 +13,12 @@ from hycut.base.progress import progress
 from hycut.base.rows import Rows
 from hycut.models.mixture.fit import Verdict
 from hycut.tasks.clustering.cluster import linearized
-from hycut.tasks.explanation.evidence import Evidence
+from hycut.tasks.explanation.evidence import Evidence, confidence
 from hycut.tasks.explanation.overlap import Overlap, overlap
 from hycut.tasks.score import separation
 
 if TYPE_CHECKING:
     from hycut.tasks.explanation.views import Layout
-
-# Beyond this many bits against it, a probability is 0 for any purpose, and 2 ** bits overflows.
-_MOST_BITS = 1000
 
 
 class Traits(NamedTuple):
@@ -50,11 +47,12 @@ class Explanation:
     @cached_property
     def verdict(self) -> Verdict:
         graph, projected = self.linearized
-        return Evidence(graph, self.labels, self.k, projected).verdict()
+        return Evidence(graph, self.labels, projected).verdict()
 
     @cached_property
     def confidence(self) -> Array:
-        return frozen(1 / (1 + np.exp2(np.minimum(-self.verdict.margins, _MOST_BITS))))
+        graph, projected = self.linearized
+        return confidence(graph, self.labels, projected)
 
     @cached_property
     def conductances(self) -> Array:

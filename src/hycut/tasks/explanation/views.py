@@ -8,8 +8,9 @@ from hycut.base.arrays import Array, generator
 from hycut.base.progress import progress
 from hycut.base.threads import serial_blas
 from hycut.linalg.tsne import principal_plane, tsne
-from hycut.tasks.clustering.core import Core, find_core
-from hycut.tasks.clustering.spectra import Spectra
+from hycut.tasks.clustering.core import Core
+from hycut.tasks.eigenmaps.spectra import Spectra
+from hycut.tasks.eigenmaps.toning import toned_core
 from hycut.tasks.explanation.figures import Explanation, highest
 
 _POINTS = 1500
@@ -75,7 +76,7 @@ def layout(of: Explanation) -> Layout:
         if (part := graph.restrict(largest)).connecting.any():
             graph, shown = part, shown[largest]
     with serial_blas():
-        core, labels = find_core(graph, of.k if few else None, projected), of.labels[shown]
+        core, labels = toned_core(graph, of.k if few else None, projected), of.labels[shown]
         # Small clusters get more than their share of the sample, so that they show.
         eligible = np.flatnonzero(core.placed & (labels >= 0))
         draws = rng.exponential(np.sqrt(of.sizes[labels[eligible]]))

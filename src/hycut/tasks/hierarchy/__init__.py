@@ -11,7 +11,6 @@ from hycut.base.hypergraph import Hypergraph, check_hypergraph
 from hycut.base.progress import progress
 from hycut.base.threads import serial_blas
 from hycut.tasks.clustering.core import find_core
-from hycut.tasks.hierarchy.groups import Groups, clear_groups
 from hycut.tasks.hierarchy.halves import METHODS, halve
 from hycut.tasks.hierarchy.order import Waiting
 from hycut.tasks.hierarchy.parts import Part, whole
@@ -86,44 +85,20 @@ def _splits(
 ) -> Iterator[tuple[Array, Split]]:
     """The splits in order, each with the vertices that it moves to a new cluster."""
     waiting = Waiting(*root.linear, k)
-    # The groups that each waiting split parts, and the leaves that are one such group. Those need
-    # no trial while a split among their own groups is left, since they could not beat it.
-    parting: dict[int, Groups] = {}
-    resting: list[tuple[int, Part, Array, Groups]] = []
 
-    def offer(number: int, part: Part, keep: Array, groups: Groups | None) -> None:
+    def offer(number: int, part: Part, keep: Array) -> None:
         moved = np.zeros(len(keep), bool)
-        own = groups and groups.within(keep)
-        quick = cluster >= _THOROUGH
-        moved[keep], measures = halve(part.without_strays(keep), method, own, quick, rng)
+        moved[keep], measures = halve(part.without_strays(keep), method, cluster >= _THOROUGH, rng)
         sides = keep & ~moved, moved
         waiting.add(number, part.members[sides[0]], part.members[moved], (part, sides, measures))
-        if groups is not None:
-            parting[number] = groups
-
-    def offer_afresh(number: int, part: Part, keep: Array, k: int = 2) -> None:
-        offer(number, part, keep, clear_groups(*part.linear, k, rng) if method == "auto" else None)
 
     cluster = 0
     if k > 1:
-        offer_afresh(0, root, placed, k)
+        offer(0, root, placed)
     for cluster in range(1, k):
         parent, (part, sides, measures) = waiting.pop(cluster + 1)
         remaining, moved = (part.members[side] for side in sides)
         yield moved, Split(cluster, parent, len(moved), len(remaining), *measures)
-        if cluster + 1 == k:
-            return
-        groups = parting.pop(parent, None)
         for number, side in zip((parent, cluster), sides, strict=True):
-            own, size = groups and groups.within(side), np.count_nonzero(side)
-            if size > 1 and own is not None and len(own.present) < 2:
-                resting.append((number, part, side, own))
-            elif size > 1 and own is None and measures[0] == 0:  # whole components were parted
-                offer_afresh(number, part.within(side), np.ones(size, bool))
-            elif size > 1:
-                offer(number, part.within(side), np.ones(size, bool), own)
-        busy = {id(groups.between) for groups in parting.values()}
-        woken = [leaf for leaf in resting if id(leaf[3].between) not in busy]
-        resting = [leaf for leaf in resting if id(leaf[3].between) in busy]
-        for number, part, side, _ in woken:
-            offer_afresh(number, part.within(side), np.ones(np.count_nonzero(side), bool))
+            if cluster + 1 < k and (size := np.count_nonzero(side)) > 1:
+                offer(number, part.within(side), np.ones(size, bool))

@@ -5,25 +5,21 @@ import numpy as np
 from hycut.base.arrays import Array
 from hycut.base.costs import Singletons
 from hycut.base.hypergraph import Hypergraph
-from hycut.linalg.kmeans import kmeans
 from hycut.models.cuts.measures import cuts_and_volumes, degrees, priced
 from hycut.models.cuts.spectral import spectral_cut
 from hycut.models.cuts.splits import BoundedCut
-from hycut.models.mixture.refine import Refinement
+from hycut.models.mixture.embedding import Embedding
+from hycut.models.mixture.fit import Mixture
+from hycut.models.mixture.search import descend_from
 from hycut.tasks.clustering.cluster import cluster
 from hycut.tasks.clustering.core import find_core
-from hycut.tasks.clustering.spectra import Spectra
-from hycut.tasks.hierarchy.groups import LEAST_VERTICES, Groups
 from hycut.tasks.hierarchy.parts import Part
 
 METHODS = dict.fromkeys(["auto", "sweep", "bisect"])
 
-# A spectrum is flat if its second value is this share of the last that is known, a dozen later.
-_FLAT = 0.8
-
 
 def halve(
-    part: Part, method: str, groups: Groups | None, quick: bool, rng: np.random.Generator
+    part: Part, method: str, quick: bool, rng: np.random.Generator
 ) -> tuple[Array, tuple[float, ...]]:
     """A mask of the side with fewer vertices, and the measures that a `Split` ends with."""
     size, graph, ties = len(part.members), part.linear[0], part.ties
@@ -31,8 +27,6 @@ def halve(
     sides, lower_bound = 2 * np.arange(size) // size, np.nan
     if size == 2:
         lower_bound = np.nan if method == "auto" else np.inf
-    elif groups is not None:
-        sides = groups.sides()
     elif ties is not None and ties is not graph and _knows_better(ties, graph):
         sides, graph = cluster(ties, 2, rng=rng).labels, ties
     elif graph.connecting.any() and method == "auto":
@@ -84,23 +78,13 @@ def _completed(sides: Array, graph: Hypergraph, ties: Hypergraph | None) -> Arra
 
 
 def _by_clustering(part: Part, quick: bool, rng: np.random.Generator) -> Array:
-    """`cluster`, or the refined split of the second eigenvector, in a fifth of the time.
-
-    That does as well on noise, where the spectrum is flat and the split explains nothing.
-    """
+    """`cluster` or, if `quick`, only its descent from the second eigenvector's split."""
     graph, projected = part.linear
-    core = find_core(graph, 2, projected)
-    may_be_noise = len(core.sizes) == 1 and core.n_vertices >= LEAST_VERTICES
-    if core.n_components == 1 and (quick or may_be_noise):
-        spectra = Spectra(core, rng)
-        basis = spectra.plain(2)
-        if quick or basis.values[1] > _FLAT * basis.values[-1]:
-            basis = spectra.regularized(2) if spectra.is_crowded(2) else basis
-            points = basis.embedding(core.space, np.ones(2))[0]
-            labels = kmeans(core.space, points, core.point_weights, 2, 1, rng, tol=1e-2).labels
-            trial = Refinement(core.mixture(), labels, 2, rng).run(4)
-            if quick or trial.saving <= 0:
-                return np.where(core.placed, trial.labels, -1)
+    if quick and len((core := find_core(graph, 2, projected)).sizes) == 1:
+        mixture = Mixture(core.observer(2).observed(2))
+        halves = Embedding(mixture.observed, np.zeros(mixture.observed.size, bool), rng).groups(2)
+        if descend_from(halves, mixture, 2, rng):
+            return mixture.all_labels()
     return cluster(part.hypergraph, 2, cost=part.cost, rng=rng).labels
 
 

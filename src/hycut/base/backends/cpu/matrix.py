@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from hycut.base.arrays import Array
-from hycut.base.backends.cpu.space import CpuSpace
-from hycut.base.backends.seam import Recurrence
+from hycut.base.backends.seam import Recurrence, Space
 from hycut.base.jit import inline, lean_kernel
 from hycut.base.rows import Rows
 from hycut.base.simd import LANES, load, masked, prefetch, store, zeros
@@ -28,7 +27,7 @@ _MASKS = np.repeat(np.array([-1, 0], np.int32), _GROUP)
 class CpuMatrix:
     """`Rows` as a back end's `Matrix`."""
 
-    def __init__(self, rows: Rows, target: CpuSpace) -> None:
+    def __init__(self, rows: Rows, target: Space) -> None:
         self.rows = rows
         self.target = target
 

@@ -13,8 +13,9 @@ from numpy.typing import DTypeLike
 
 from hycut.base.arrays import Array, aligned_empty
 from hycut.base.backends.cpu import blocks
-from hycut.base.backends.seam import Assignment
+from hycut.base.backends.seam import Assignment, Incident
 from hycut.base.memory import check_memory
+from hycut.base.rows import Rows
 from hycut.base.simd import LANES
 from hycut.base.threads import parallel
 
@@ -43,6 +44,12 @@ class CpuSpace:
 
     def summed(self, partial: Array) -> Array:
         return partial
+
+    def incident(self, edges: Rows, weights: Array) -> Incident:
+        return Incident(edges, weights, np.ones(len(weights), bool))
+
+    def on_host(self, count: int) -> "CpuSpace":
+        return CpuSpace(count)
 
     def reserve(self, job: str, needed: float) -> None:
         check_memory(job, needed)

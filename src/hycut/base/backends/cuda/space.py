@@ -6,9 +6,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from hycut.base.arrays import Array
+from hycut.base.backends.cpu.space import CpuSpace
 from hycut.base.backends.cuda.device import cupy, free_memory
-from hycut.base.backends.seam import Assignment, Block, Vector
+from hycut.base.backends.seam import Assignment, Block, Incident, Vector
 from hycut.base.memory import check_memory
+from hycut.base.rows import Rows
 from hycut.base.simd import LANES
 
 # Float32 sums stay accurate over this many rows; the chunks are then added in float64.
@@ -35,6 +37,14 @@ class CudaSpace:
 
     # One process has everything, so these only ever copy to the host, or do nothing.
     deliver, total, largest, replicated = whole, whole, whole, summed
+
+    def incident(self, edges: Rows, weights: Vector) -> Incident:
+        values = None if edges.values is None else self.whole(edges.values)
+        on_host = Rows(self.whole(edges.offsets), self.whole(edges.indices), self.size, values)
+        return Incident(on_host, self.whole(weights), np.ones(len(weights), bool))
+
+    def on_host(self, count: int) -> CpuSpace:
+        return CpuSpace(count)
 
     def reserve(self, job: str, needed: float) -> None:
         way_out = "Ask for less, or use the back end 'cpu' or 'mpi'."

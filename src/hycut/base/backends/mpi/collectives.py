@@ -9,7 +9,7 @@ import numpy as np
 from hycut.base.arrays import Array, offsets_of
 from hycut.base.errors import HycutError, LimitError, MissingExtraError, require
 from hycut.base.memory import available_memory, check_memory
-from hycut.base.rows import MAX_INDEX
+from hycut.base.rows import MAX_INDEX, Rows
 
 try:
     MPI = require("mpi4py.MPI", "mpi")
@@ -46,6 +46,14 @@ def exchanged(comm: Any, rows: Array, counts: Sequence[int] | Array) -> Array:
     with row_type(out) as row:
         comm.Alltoallv([np.ascontiguousarray(rows), sent, row], [out, received, row])
     return out
+
+
+def sent(comm: Any, rows: Rows, counts: Array, n_columns: int) -> Rows:
+    """Send the next ``counts[r]`` rows to rank r."""
+    entries = np.diff(rows.offsets[offsets_of(counts)])
+    values = None if rows.values is None else exchanged(comm, rows.values, entries)
+    sizes = exchanged(comm, rows.sizes, counts)
+    return Rows(offsets_of(sizes), exchanged(comm, rows.indices, entries), n_columns, values)
 
 
 def owned_range(comm: Any, count: int) -> range:

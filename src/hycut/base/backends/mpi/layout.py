@@ -6,7 +6,7 @@ import numpy as np
 
 from hycut.base.arrays import Array, offsets_of
 from hycut.base.backends.cpu.matrix import CpuMatrix
-from hycut.base.backends.mpi.collectives import check_share, exchanged, reduced
+from hycut.base.backends.mpi.collectives import check_share, exchanged, reduced, sent
 from hycut.base.backends.mpi.components import joint_components
 from hycut.base.backends.mpi.matrix import MpiMatrix
 from hycut.base.backends.mpi.space import MpiSpace
@@ -54,14 +54,6 @@ def lay_out(backend: Any, edges: Rows, weights: Array, delivered: range | None) 
         edges,
         None,
     )
-
-
-def sent(comm: Any, rows: Rows, counts: Array, n_columns: int) -> Rows:
-    """Send the next ``counts[r]`` rows to rank r."""
-    entries = np.diff(rows.offsets[offsets_of(counts)])
-    values = None if rows.values is None else exchanged(comm, rows.values, entries)
-    sizes = exchanged(comm, rows.sizes, counts)
-    return Rows(offsets_of(sizes), exchanged(comm, rows.indices, entries), n_columns, values)
 
 
 def _dealt(comm: Any, edges: Rows, weights: Array) -> tuple[Rows, Array]:

@@ -16,8 +16,9 @@ from hycut.base.backends.mpi.collectives import (
     reduced,
     reserve,
     row_type,
+    sent,
 )
-from hycut.base.backends.seam import Assignment
+from hycut.base.backends.seam import Assignment, Incident
 from hycut.base.rows import Rows
 
 
@@ -55,6 +56,21 @@ class MpiSpace(CpuSpace):
             return self.whole(block)
         bounds = np.array([0, *self.comm.allgather(self.delivered.stop)])
         return exchanged(self.comm, block, np.diff(bounds.clip(self.owned.start, self.owned.stop)))
+
+    def incident(self, edges: Rows, weights: Array) -> Incident:
+        comm, stops = self.comm, np.array(self.comm.allgather(self.owned.stop))
+        owners = stops.searchsorted(edges.indices, "right")
+        pairs = np.unique(owners * edges.n_rows + edges.row_of_entry())
+        ranks, copies = np.divmod(pairs, max(edges.n_rows, 1))
+        counts = np.bincount(ranks, minlength=comm.size)
+        # The lowest rank that gets an edge counts it.
+        counted = np.zeros(len(copies), bool)
+        counted[np.unique(copies, return_index=True)[1]] = True
+        rest = (exchanged(comm, array, counts) for array in (weights[copies], counted))
+        return Incident(sent(comm, edges.take(copies), counts, self.size), *rest)
+
+    def on_host(self, count: int) -> "MpiSpace":
+        return MpiSpace(self.comm, self.comm, count)
 
     def total(self, partial: Any) -> Array:
         return reduced(self.comm, partial)
@@ -109,13 +125,13 @@ class MpiSpace(CpuSpace):
         stripe = self.buffer(rows.dtype)[:size] if rows.ndim == 2 else np.empty(size)
         with row_type(stripe) as row:
             # The same rows go to everyone. MPICH's Allgatherv takes three times as long.
-            sent = [
+            outgoing = [
                 np.ascontiguousarray(rows),
                 [len(rows)] * self.team.size,
                 [0] * self.team.size,
                 row,
             ]
-            self.team.Alltoallv(sent, [stripe, self.counts, row])
+            self.team.Alltoallv(outgoing, [stripe, self.counts, row])
         self.bytes_received += stripe.nbytes - rows.nbytes
         return stripe
 
@@ -131,8 +147,8 @@ class MpiSpace(CpuSpace):
         others = np.arange(self.team.size) != self.team.rank
         stripe, room = buffer[: self.stripe_size], buffer[self.stripe_size :]
         with row_type(buffer) as row:
-            sent = [stripe, self.counts * others, self.starts[:-1], row]
-            self.team.Alltoallv(sent, [room, len(self.owned) * others, row])
+            outgoing = [stripe, self.counts * others, self.starts[:-1], row]
+            self.team.Alltoallv(outgoing, [room, len(self.owned) * others, row])
         self.bytes_received += room.nbytes
 
     @cached_property

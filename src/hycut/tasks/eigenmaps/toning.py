@@ -1,4 +1,4 @@
-"""Keeping a few overwhelming vertices or edges from deciding the clusters."""
+"""Keeping a few overwhelming vertices or edges from deciding the eigenvectors."""
 
 import dataclasses
 from typing import Any
@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from hycut.base.arrays import Array
+from hycut.base.backends.choice import BackendLike
 from hycut.base.backends.seam import Incidence, maximum
 from hycut.base.hypergraph import Hypergraph, is_distributed
 from hycut.models.laplacians import MODELS, Expansion, expand
+from hycut.tasks.clustering.core import Core, find_core
 
 # A degree is overwhelming from this many times the 95th percentile, which a sample gives.
 _OVERWHELMING, _SAMPLE = 5, 2000
@@ -17,7 +19,21 @@ _OVERWHELMING, _SAMPLE = 5, 2000
 _SHARE_OF_EDGES = 0.25
 
 
-def with_hubs_toned_down(hypergraph: Any, expansion: Expansion) -> Any:
+def toned_core(
+    hypergraph: Hypergraph, k: int | None, pair_weights: bool, backend: BackendLike = None
+) -> Core:
+    """`find_core`, with neither hubs nor knots of heavy edges left to draw the eigenvectors."""
+
+    def without_knots(graph: Hypergraph) -> Core:
+        core = find_core(graph, k, pair_weights, backend)
+        return dataclasses.replace(core, expansion=_with_knots_toned_down(core.expansion.incidence))
+
+    core = without_knots(hypergraph)
+    toned = _with_hubs_toned_down(hypergraph, core.expansion)
+    return core if toned is None else without_knots(toned)
+
+
+def _with_hubs_toned_down(hypergraph: Any, expansion: Expansion) -> Any:
     """Give small pin weights to any vertex in a large share of the edges. None if there is none.
 
     It says little about any of them, yet would bind all their stray ends into one cluster. Shares
@@ -52,7 +68,7 @@ def with_hubs_toned_down(hypergraph: Any, expansion: Expansion) -> Any:
     )
 
 
-def with_knots_toned_down(incidence: Incidence) -> Expansion:
+def _with_knots_toned_down(incidence: Incidence) -> Expansion:
     """Zhou's model, in which no knot of very heavy edges outweighs whole clusters.
 
     Such edges still outweigh all others at their vertices. They are known by those vertices'

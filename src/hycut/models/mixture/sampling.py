@@ -1,0 +1,71 @@
+"""How probable each vertex's label is, by Gibbs sampling of all the labels."""
+
+import numpy as np
+
+from hycut.base.arrays import Array
+from hycut.base.progress import progress
+from hycut.models.mixture.fit import Mixture
+from hycut.models.mixture.scores import Vertices, draw_labels
+
+# Each round of sweeps is twice as long as the last. They end when the mean probability has stopped
+# falling: the labels, and the tightness fitted to them, have then forgotten their overfitting.
+_ROUNDS, _LEAST_FALL = (6, 12, 24, 48, 96, 192), 0.002
+
+# A cluster's prior falls as this power of how much it has grown. Otherwise one faint cluster would
+# swell, and its members would seem sure for that.
+_HOLD = 2
+
+
+class Chain:
+    """Labels that wander from those last fitted, each in turn drawn given the others.
+
+    Attributes
+    ----------
+    start : array
+        The members' labels at first.
+    """
+
+    def __init__(self, mixture: Mixture, rng: np.random.Generator) -> None:
+        self.mixture, self.rng = mixture, rng
+        self.start, self._sizes = mixture.labels, mixture.sizes.clip(0.5)
+
+    def sweep(self) -> Array:
+        """Redraw half of the members. Returns the chance that each had of its first label."""
+        mixture, rows = self.mixture, self.mixture.observed.movable
+        chances, drawn = map(mixture.space.whole, self.draw(mixture.members(), rows, self.start))
+        # Neighbours that were redrawn together would not have seen each other's new labels.
+        drawn = np.where(self.rng.random(len(drawn)) < 0.5, drawn, mixture.labels)
+        mixture.count(drawn, mixture.priors, 1, mixture.k)
+        return chances
+
+    def draw(self, vertices: Vertices, rows: Array, asked: Array) -> tuple[Array, Array]:
+        """For the `rows` of `vertices`, the chance of the `asked` label, and a label drawn."""
+        mixture, seed = self.mixture, int(self.rng.integers(2**62))
+        shares = self._sizes * (self._sizes / mixture.sizes.clip(self._sizes / 2)) ** _HOLD
+        log_sizes = np.log(shares / shares.sum(), dtype=np.float32)
+        clusters = mixture.clusters(1.0)._replace(log_size=log_sizes)
+        others = mixture.labels, mixture.copies[0].sum() / mixture.volumes.sum()
+        found = np.empty(len(rows)), np.empty(len(rows), np.int32)
+        mixture.for_each(draw_labels, rows, vertices, clusters, seed, *others, asked, *found)
+        return found
+
+
+def label_probabilities(mixture: Mixture, labels: Array, rng: np.random.Generator) -> Array:
+    """The posterior probability of each vertex's label, given a `mixture` fitted to the `labels`.
+
+    Taking the other labels for true would be far too sure, since each was chosen to agree with its
+    neighbours. The result is NaN for a vertex that the model does not see.
+    """
+    observed, chain, last_mean = mixture.observed, Chain(mixture, rng), np.inf
+    rows = np.arange(len(observed.passive), dtype=np.uint32)
+    passive = mixture.outsiders(observed.by_passive), rows, labels[observed.passive]
+    for n_sweeps in _ROUNDS:
+        of_members, of_passive = np.zeros(observed.size), np.zeros(len(rows))
+        for sweep in range(n_sweeps):
+            progress(f"Weighing each vertex's cluster: sweep {sweep + 1} of {n_sweeps}")
+            of_passive += chain.draw(*passive)[0] / n_sweeps
+            of_members += chain.sweep() / n_sweeps
+        if of_members.mean() > last_mean - _LEAST_FALL:
+            break
+        last_mean = of_members.mean()
+    return observed.spread(of_members, of_passive, np.nan).clip(0, 1)

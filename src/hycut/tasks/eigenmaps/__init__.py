@@ -1,0 +1,1 @@
+"""Eigenvectors that are fit to look at, for `embed` and the pictures of a clustering."""
