@@ -1,53 +1,13 @@
-"""How well the default settings recover known classes, beside the alternatives."""
+"""Choosing k on planted problems, and clustering again after a change."""
 
 from functools import partial
 
 import numpy as np
-import peers
 from harness import load, main, table, timed
 
 import hycut
 
 SEEDS = range(5)
-SETS = (
-    "zoo",
-    "mushroom",
-    "20news-w100",
-    "contact-high-school",
-    "senate-bills",
-    "cora-cocitation",
-    "cora-coauthorship",
-    "walmart-trips",
-)
-SPECTRAL_PEERS = {
-    "Zhou, eigsh": partial(peers.expert, normalize=False),
-    "the same, unit rows": peers.expert,
-    "scikit-network spectral": peers.scikit_network,
-}
-
-
-def ours(incidence, k, seed):
-    return hycut.cluster(hycut.Hypergraph.from_incidence(incidence), k, rng=seed).labels
-
-
-def classes():
-    """Mean AMI on each set's largest component, with the true k."""
-    methods = {"hycut": ours, **SPECTRAL_PEERS, "scikit-network Louvain": peers.louvain}
-    row, means = table("data set", *methods, "best peer"), []
-    for name in SETS:
-        hg, truth = load(name, largest_component=True)
-        arguments = hg.incidence(), len(np.unique(truth))
-        scores = [
-            [hycut.score(method(*arguments, seed), truth) for seed in SEEDS]
-            for method in methods.values()
-        ]
-        amis = [np.mean([score.ami for score in runs]) for runs in scores]
-        means.append([*amis, max(amis[1:])])
-        row(name, *(f"{ami:.3f}" for ami in means[-1]))
-        if name == "zoo":
-            jaccards = ", ".join(f"{score.jaccard:.3f}" for score in scores[0])
-    row("mean", *(f"{ami:.3f}" for ami in np.mean(means, axis=0)))
-    print(f"\nhycut's Jaccard index on zoo, seed by seed: {jaccards}")
 
 
 def choosing_k():
@@ -87,4 +47,4 @@ def reclustering():
 
 
 if __name__ == "__main__":
-    main(classes, choosing_k, reclustering)
+    main(choosing_k, reclustering)

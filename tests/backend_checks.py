@@ -50,19 +50,19 @@ def check_clusters(backend):
     large = hycut.planted(clusters=4, vertices=1500)[0]
     jobs = [(awkward(), 4, "auto"), (awkward(), None, "auto"), (awkward(), 2, "auto")]
     jobs += [(large, 4, "auto"), (large, 4, "textbook"), (Hypergraph([[0, 1]]), 2, "auto")]
-    # These take the search: merging a gap's clusters, many clusters, a chain, and hubs.
+    # These take the search: merging a gap's clusters, many clusters, and hubs.
     many = hycut.planted(clusters=70, vertices=20)[0]
     hubs = Hypergraph([[*edge, 90 + i % 2] for i, edge in enumerate(communities([30] * 3)[0])])
     jobs += [
         (large, 3, "auto"),
         (many, None, "auto"),
-        (chain(500), 3, "auto"),
         (hubs, None, "auto"),
     ]
     for hg, k, method in jobs:
         ours, serial = (hycut.cluster(hg, k, method=method, backend=b) for b in (backend, "cpu"))
         assert (ours.k, ours.unplaced, ours.method) == (serial.k, serial.unplaced, serial.method)
         assert hycut.score(ours.labels, serial.labels).ari > 0.995, (hg, k, method)
+    assert np.count_nonzero(np.diff(hycut.cluster(chain(3000), 4, backend=backend).labels)) == 3
 
 
 def check_embeddings(backend):

@@ -28,8 +28,11 @@ def test_other_outputs_leave_the_default_one_alone(cli):
 
 
 def test_confidence(cli):
-    a, _, c, *_, alone = rows(cli(*COMMAND, "--confidence").out)
-    assert 1 >= float(a["confidence"]) > float(c["confidence"]) and a["runner_up"] == "1"
+    Path("in.txt").write_text(EDGES + "a,c\nb,c\nd,e\nd,f\na,b,g\nb,c,g\nd,e,h\ne,f,h\nx,a\nx,f\n")
+    by_vertex = {row["vertex"]: row for row in rows(cli(*COMMAND, "--confidence").out)}
+    a, torn, alone = by_vertex["a"], by_vertex["x"], by_vertex["alone"]
+    assert float(a["confidence"]) > 0.8 > float(torn["confidence"]) > 0.2
+    assert a["runner_up"] == by_vertex["f"]["cluster"]
     assert (alone["confidence"], alone["runner_up"]) == ("", "-1")
 
 

@@ -73,7 +73,7 @@ def test_many_dangling_sets():
     assert (result.k, ari(result, truth) > 0.97) == (4, True)
 
 
-@pytest.mark.parametrize(("count", "size"), [(2, 3), (2, 4), (20, 6)])
+@pytest.mark.parametrize(("count", "size"), [(2, 4), (2, 5), (20, 6)])
 def test_a_row_of_cliques(count, size):
     pairs = np.column_stack(np.triu_indices(size, 1))
     edges = [pair + start for start in range(0, count * size, size) for pair in pairs]

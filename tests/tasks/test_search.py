@@ -27,7 +27,7 @@ def test_a_small_cluster_beats_halving_a_large_one(rng, k):
 def test_dense_whiskers_do_not_merge_the_blocks(rng, k):
     edges, truth = blocks([2000] * 4, 0.3, rng)
     for first in range(8000, 9600, 8):
-        edges += (first + rng.integers(8, size=(40, 3))).tolist() + [[first, rng.integers(8000)]]
+        edges += [*(first + rng.integers(8, size=(40, 3))).tolist(), [first, rng.integers(8000)]]
     assert ari(cluster(on_range(edges, 9600), k), truth) > 0.95
 
 

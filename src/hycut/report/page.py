@@ -138,7 +138,7 @@ def _clusters(result: Clustering) -> str:
         f"<h2>Clusters</h2>{markup.cluster_table(result, _MOST_ROWS, _NAMED, _MOST_MEMBERS)}"
         '<p class="note">Conductance is the cost of the edges that leave a cluster over its '
         "volume, or the rest's if that is less; lower is better separated. Confidence is the mean "
-        "probability of a vertex's cluster against its runner-up. Central vertices have the most "
+        "probability that a vertex is in the right cluster. Central vertices have the most "
         "ties inside the cluster, beyond chance. Characteristic edges hold the most of it and the "
         "least else.</p>"
     )
@@ -152,7 +152,7 @@ def _candidates(result: Clustering) -> str:
         for place, other in enumerate(result.candidates)
     )
     caption = "The gap is from the k-th eigenvalue to the next. The saving is in describing the "
-    caption += "edges; noise saves nothing. A dash means not tried."
+    caption += "edges; noise saves nothing. A dash means not computed."
     headings = "k", "Gap", "Bits saved per vertex"
     return _figure("The choice of k", table(headings, rows, "candidates"), caption)
 

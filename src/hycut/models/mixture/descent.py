@@ -21,15 +21,15 @@ _LEAST_ENTROPY = 0.1
 # A level that has this share of the greatest merit is about as good.
 _NEARLY = 0.92
 
-# Savings that differ by this share of the gain are as good as each other.
-AS_GOOD = 0.02
+# Savings that differ by less than a nat are as good as each other.
+_TIE = 1.0
 
 # A level has half as many groups as the last. Among few, each merge matters more: they shrink by
 # the second factor, and the vertices move after the merges, and not at the same time.
 _SHRINK, _SHRINK_OF_FEW, _FEW = 2.0, 1.4, 20
 
 # The merges that raise the saving get a level to themselves if they promise this share of the gain.
-_PROMISING = 0.01
+_PROMISING = 0.002
 
 # Settling ends after so many batches, or once one changes the saving by this share of the gain.
 _MAX_BATCHES, _STALLED = 8, 2e-3
@@ -49,9 +49,8 @@ def best_of(levels: Iterable[Level], k: int | None) -> Level:
         levels = list(levels)
         fewest = min(level.k for level in levels)
         levels = [level for level in levels if level.k == fewest]
-        top = max(levels, key=lambda level: level.saving)
-        least = top.saving - AS_GOOD * abs(top.gain)
-        near = (level for level in levels if level.saving >= least or top.saving <= 0)
+        top = max(level.saving for level in levels)
+        near = (level for level in levels if level.saving > top - _TIE or top <= 0)
         return max(near, key=lambda level: level.gain)
     levels = sorted(levels, key=lambda level: level.k)
     peak, distinct = max(levels, key=lambda level: max(level.saving, 0)), max(levels, key=merit)

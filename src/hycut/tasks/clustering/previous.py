@@ -10,7 +10,7 @@ from hycut.base.errors import InputError
 from hycut.base.hypergraph import Hypergraph
 from hycut.base.id_sets import positions_in
 from hycut.base.ids import Ids
-from hycut.models.mixture.descent import AS_GOOD, descend, settle
+from hycut.models.mixture.descent import descend, settle
 from hycut.models.mixture.fit import Mixture
 from hycut.tasks.clustering.core import Core
 from hycut.tasks.clustering.default import Found, find_clusters
@@ -24,6 +24,9 @@ _MOST_CHANGE = 0.2
 
 # A cluster that this share of its members leave may have dissolved.
 _MOST_LEAVING = 0.3
+
+# A fresh result must save this share of its gain more, to be worth the change of labels.
+_AS_GOOD = 0.02
 
 # A vertex is doubtful unless its own cluster has this many times the votes of any other.
 _CLEAR_LEAD = 1.5
@@ -96,7 +99,7 @@ def from_previous(core: Core, old: Array, k: int | None, rng: np.random.Generato
         whole.fit(found.labels[whole.observed.members].astype(np.int32))
         for found in (updated, fresh)
     )
-    return updated if ours.saving >= theirs.saving - AS_GOOD * abs(theirs.gain) else fresh
+    return updated if ours.saving >= theirs.saving - _AS_GOOD * abs(theirs.gain) else fresh
 
 
 def _with_new_components(core: Core, labels: Array, renumber: bool) -> Array:

@@ -48,7 +48,7 @@ class Clustering:
     method : str
         How the labels were reached.
     eigenvalues : array
-        The low end of the spectrum, as far as it was needed, and only roughly.
+        The low end of the spectrum, roughly, if a clear gap was worth looking for.
     unplaced : mapping from reason to the number of vertices labelled -1 for it
     candidates : tuple of Candidate
         If k was chosen: the choice, then the runners-up.
