@@ -16,14 +16,18 @@ import hycut
 SEEDS = range(3)
 
 # The defaults were chosen without a look at the accuracy on these.
-HELD_OUT = """contact-workplace-2015 re0 cora-graph internet-as dblp-coauthorship search-snippets
-dermatology splice senate-bills""".split()
-DEVELOPMENT = """contact-hospital contact-workplace-2013 contact-high-school classic3 cstr tr41 webkb4
-email-eu-core football polblogs freebase-movies pubmed-cocitation google-news-titles audiology
-credit-a lymph pendigits cora-coauthorship cora-cocitation zoo mushroom 20news-w100 walmart-trips
-mathoverflow-answers""".split()
+HELD_OUT = (
+    "contact-workplace-2015", "re0", "cora-graph", "internet-as", "dblp-coauthorship",
+    "search-snippets", "dermatology", "splice", "senate-bills",
+)  # fmt: skip
+DEVELOPMENT = (
+    "contact-hospital", "contact-workplace-2013", "contact-high-school", "classic3", "cstr", "tr41",
+    "webkb4", "email-eu-core", "football", "polblogs", "freebase-movies", "pubmed-cocitation",
+    "google-news-titles", "audiology", "credit-a", "lymph", "pendigits", "cora-coauthorship",
+    "cora-cocitation", "zoo", "mushroom", "20news-w100", "walmart-trips", "mathoverflow-answers",
+)  # fmt: skip
 
-# The vertices, the least and the greatest size of a community, and the share of edges that is noise.
+# The vertices, the least and greatest size of a community, and the share of edges that is noise.
 COMMUNITIES = [(20_000, 200, 3000, 0.2), (20_000, 200, 3000, 0.4), (100_000, 20, 1000, 0.2)]
 COMMUNITIES += [(200_000, 20, 300, 0.4)]
 MILLION = 1_000_000, 20, 5000, 0.2

@@ -81,3 +81,9 @@ def test_a_new_dense_group_is_a_new_cluster_however_it_is_tied(before, ties):
         assert cluster(HG.add(group), 4, previous=before).k == 4
     else:  # A fragment that small is unplaced in a fresh run too.
         assert np.array_equal(after.labels[1560:] < 0, cluster(HG.add(group)).labels[1560:] < 0)
+
+
+def test_mostly_new_vertices_do_not_stay_alone():
+    after = cluster(HG, previous={0: 0, 1: 0, 500: 1, 900: 2, 1500: 3})
+    assert (after.k, ari(after, TRUTH) > 0.98) == (4, True)
+    assert ari(cluster(HG, previous={0: 0, 1: 0}), TRUTH) > 0.98

@@ -8,6 +8,7 @@ from shapes import ari, blocks, listed, on_range
 
 import hycut
 from hycut import Hypergraph, cluster
+from hycut.models.mixture.fit import Mixture
 
 SEEDS = range(2)
 
@@ -126,3 +127,24 @@ def test_two_triangles_need_more_edges_to_count_as_structure():
     edges = [[0, 1], [1, 2], [0, 2], [2, 3], [3, 4], [4, 5], [3, 5]]
     assert cluster(Hypergraph(edges)).k == 1
     assert cluster(Hypergraph([*edges, [0, 1, 2], [3, 4, 5]])).k == 2
+
+
+@pytest.mark.parametrize("spread", [0.5, 2, 10])
+def test_pin_weights_neither_make_clusters_nor_hide_them(rng, spread):
+    for sizes in [300], [100] * 3:
+        edges = [edge for edge in blocks(sizes, 0.1, rng)[0] if len(set(edge)) == 3]
+        pin_weights = rng.lognormal(0, spread, (len(edges), 3)).tolist()
+        k = cluster(Hypergraph(edges, pin_weights=pin_weights)).k
+        assert k == len(sizes) or (spread > 1 and k == 1)
+
+
+def test_one_pin_that_outweighs_all_others():
+    hg = Hypergraph([[0, 1, 2], [0, 1]], pin_weights=[[1, 1e-20, 1e-20], [1, 1e-20]])
+    assert cluster(hg, 2).sizes.all()
+
+
+def test_vertices_joined_only_through_hubs_merge_in_few_rounds(monkeypatch):
+    fit, rounds = Mixture.fit, []
+    monkeypatch.setattr(Mixture, "fit", lambda *a, **k: rounds.append(1) or fit(*a, **k))
+    cluster(Hypergraph([[hub, i] for i in range(2, 20_000) for hub in (0, 1)]), 3)
+    assert len(rounds) < 200

@@ -152,7 +152,8 @@ def _candidates(result: Clustering) -> str:
         for place, other in enumerate(result.candidates)
     )
     caption = "The gap is from the k-th eigenvalue to the next. The saving is in describing the "
-    caption += "edges; noise saves nothing. A dash means not computed."
+    caption += "edges; noise saves nothing, and fewer clusters win if they save nearly as much. "
+    caption += "A dash means not computed."
     headings = "k", "Gap", "Bits saved per vertex"
     return _figure("The choice of k", table(headings, rows, "candidates"), caption)
 

@@ -127,7 +127,7 @@ def test_command(cli, tmp_path):
     outcome = cli("reactions", GLYCOLYSIS, "--ignore", "ATP", "--ignore", "ADP", "-k", 2)
     labels = dict(line.split(",") for line in outcome.out.splitlines())
     assert "ATP" not in labels
-    assert labels["NAD+"] == labels["NADH"] != labels["glucose"]
+    assert labels["glucose"] == labels["F6P"] != labels["PEP"] == labels["pyruvate"]
 
 
 def test_a_coefficient_without_its_space_is_not_taken_for_a_name():

@@ -28,8 +28,9 @@ _TIE = 1.0
 # the second factor, and the vertices move after the merges, and not at the same time.
 _SHRINK, _SHRINK_OF_FEW, _FEW = 2.0, 1.4, 20
 
-# The merges that raise the saving get a level to themselves if they promise this share of the gain.
-_PROMISING = 0.002
+# The merges that raise the saving get a level to themselves, or the best k would be stepped over.
+# Among many groups they trickle on for long, so they must promise this share of the gain for each.
+_PROMISING = 5e-6
 
 # Settling ends after so many batches, or once one changes the saving by this share of the gain.
 _MAX_BATCHES, _STALLED = 8, 2e-3
@@ -87,7 +88,8 @@ def coarser_levels(
         if (labels.max() + 1) * math.sqrt(_SHRINK * _SHRINK_OF_FEW) > level.k:
             left = math.ceil(level.k / (_SHRINK_OF_FEW if are_few else _SHRINK))
             count, merges = level.k - max(min(left, level.k - 1), least), Merges(mixture)
-            is_promising = level.saving > 0 and merges.promise > _PROMISING * level.gain
+            needed = min(_PROMISING * level.k, _STALLED) * level.gain
+            is_promising = level.saving > 0 and merges.promise > needed
             targets = merges.good(count) if is_promising else merges.first(count)
             if (targets == np.arange(level.k)).all():
                 return
@@ -106,9 +108,10 @@ def move(mixture: Mixture, least: int, rng: np.random.Generator) -> None:
 
 def settle(mixture: Mixture, least: int, rng: np.random.Generator) -> Level:
     """Make the moves and merges that raise the saving until it stalls, leaving `least` clusters."""
+    may_merge = True
     for _ in range(_MAX_BATCHES):
         level, targets = mixture.level, np.arange(mixture.k, dtype=np.int32)
-        if level.k > least:
+        if may_merge and level.k > least:
             targets = Merges(mixture).good(level.k - least)
         labels = targets[moved(level.labels, mixture.verdict, rng)]
         if (labels == level.labels).all():
@@ -117,7 +120,7 @@ def settle(mixture: Mixture, least: int, rng: np.random.Generator) -> Level:
         if after.saving < level.saving and (targets != np.arange(level.k)).any():
             # The gains of merges are estimates, and are roughest among very few clusters.
             mixture.return_to(level)
-            least = level.k
+            may_merge = False
         elif after.k == level.k and abs(after.saving - level.saving) < _STALLED * abs(level.gain):
             break
     return mixture.level

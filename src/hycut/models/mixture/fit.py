@@ -52,8 +52,8 @@ _NO_TABLE = np.empty((0, 2, 0), np.float32)
 class Level(NamedTuple):
     """Labels from 0 to ``k - 1`` for the members, and how the model rates them.
 
-    `gain` is the logarithm of how much likelier they make the edges, and `cost` what it takes to
-    state those that are not in doubt. `entropy` is that of the clusters' shares of the volume, and
+    `gain` is the edges' log-likelihood ratio against a single cluster, and `cost` the description
+    length of the labels that are not in doubt. `entropy` is that of the clusters' volumes, and
     `priors` has each class of sizes' distribution over the tightness.
     """
 
@@ -108,7 +108,7 @@ class Mixture:
     labels, k, gain, priors
         The labelling last counted, as in `Level`.
     sizes, volumes, squares, regions : arrays, shape (k,)
-        `squares` has the sum of the members' squared degrees.
+        `squares` has the sum of the squared degrees.
     copies : array, shape (2, k)
         How many of each cluster's pins were drawn as copies, and the sum of their chances' squares.
     level, verdict
@@ -182,7 +182,8 @@ class Mixture:
 
     def rarity(self, volumes: Array, squares: Array) -> Array:
         """1 / pi for a pin inside a cluster, which cannot draw its own vertex again."""
-        whole = self.volumes.sum() - self.squares.sum() / self.volumes.sum()
+        total = self.volumes.sum()
+        whole = max(total - self.squares.sum() / total, total / _RAREST)
         return whole / np.maximum(volumes - squares / volumes, whole / _RAREST)
 
     def purities(self) -> Array:
@@ -308,6 +309,7 @@ class Mixture:
 
 
 def _improved(posteriors: Array) -> Array:
+    """One step of expectation-maximisation."""
     pooled = posteriors.sum(axis=0) + 1
     counts = posteriors + _POOLED_EDGES * pooled / pooled.sum()
     return np.maximum(counts / counts.sum(axis=1, keepdims=True), 1e-6).astype(np.float32)
@@ -321,5 +323,5 @@ def _add_up(
     for member, cluster in enumerate(labels):
         totals[cluster, 0] += masses[member]
         totals[cluster, 1] += degrees[member]
-        totals[cluster, 2] += degrees[member] * degrees[member] / max(masses[member], 1)
+        totals[cluster, 2] += np.float64(degrees[member]) ** 2 / max(masses[member], 1)
         region_of[cluster] = regions[member]

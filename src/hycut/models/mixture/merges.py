@@ -20,8 +20,9 @@ BARELY = 1.3
 class Merges:
     """Each cluster's best merge, under the labels last fitted, in the order in which to make them.
 
-    Pairs that can barely pay for their labels come first, by how little the edges lose. By their
-    saving the largest would come first, and a k that is too large would be spent on crumbs.
+    Pairs that barely pay for their labels come first, in order of how little likelihood they lose.
+    The saving rises most when two large clusters merge, so in its order a k that is too large would
+    end with one giant cluster and several tiny ones.
 
     Attributes
     ----------
@@ -30,7 +31,8 @@ class Merges:
     """
 
     def __init__(self, mixture: Mixture) -> None:
-        partners, self._volumes = _partners(mixture), mixture.volumes.copy()
+        # Sizes count a little too, so that groups with no volume can grow by doubling as well.
+        partners, self._volumes = _partners(mixture), mixture.volumes + 1e-6 * mixture.sizes
         losses, labels = edge_losses(mixture, partners), label_savings(mixture.sizes, partners)
         # Anchored clusters take others in, but never each other.
         anchored = mixture.observed.n_anchored

@@ -27,8 +27,8 @@ _HUB_DEGREE, _HUB_VOLUME = 2, 0.1
 class Observed:
     """The distinct edges that meet this process's vertices, on the vertices that are labelled.
 
-    Those are the *members*, numbered from 0 in their order. What is given for each member is the
-    same in every process.
+    Those are its *members*, as against the passive vertices, and are numbered from 0 in their
+    order. What is given for each member is the same in every process.
 
     Attributes
     ----------
@@ -39,7 +39,7 @@ class Observed:
     movable : array
         The members that this process judges, ascending.
     by_edge, by_member : Rows
-        The incidence matrix both ways. Pin weights averaged 1 in each whole edge.
+        The incidence matrix both ways. Pin weights are shares of one draw.
     weights, counted : float32 arrays
         How many observations each edge stands for, and the same with 0 where another process
         counts it.
@@ -169,14 +169,22 @@ def observe_part(
 
 
 def _with_even_shares(edges: Incident) -> Incident:
-    """Move the scale of each edge's pin weights into its weight."""
+    """Move the scale of each edge's pin weights into its weight.
+
+    As with edges, a pin counts by the logarithm of its weight beside the usual one. It never counts
+    for more than one draw, or it would pass for a copy of itself.
+    """
     by_edge = edges.by_edge
     if by_edge.values is None:
         return edges
-    means = np.maximum(by_edge.sums() / np.maximum(by_edge.sizes, 1), 1e-300)
+    sizes, logs = np.maximum(by_edge.sizes, 1), np.log2(by_edge.values)
+    usual = replace(by_edge, values=logs).sums() / sizes
     # Rounding lets copies of an edge match, in whatever order their pins were added up.
-    shares = (by_edge.values / means[by_edge.row_of_entry()]).astype(np.float32)
-    return edges._replace(by_edge=replace(by_edge, values=shares), weights=edges.weights * means)
+    shares = np.logaddexp2(0, (logs - usual[by_edge.row_of_entry()]).clip(-30, 0)).astype(
+        np.float32
+    )
+    weights = edges.weights * (by_edge.sums() / sizes)
+    return edges._replace(by_edge=replace(by_edge, values=shares), weights=weights)
 
 
 def _on_members(

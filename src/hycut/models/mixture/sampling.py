@@ -9,7 +9,7 @@ from hycut.models.mixture.scores import Vertices, draw_labels
 
 # Each round of sweeps is twice as long as the last. They end when the mean probability has stopped
 # falling: the labels, and the tightness fitted to them, have then forgotten their overfitting.
-_ROUNDS, _LEAST_FALL = (6, 12, 24, 48, 96, 192), 0.002
+_ROUNDS, _LEAST_FALL = (6, 12, 24, 48, 96, 192), 0.01
 
 # A cluster's prior falls as this power of how much it has grown. Otherwise one faint cluster would
 # swell, and its members would seem sure for that.

@@ -20,7 +20,7 @@ _GROUPS_WITHOUT_K = 48
 # A descent from single vertices can miss clusters that gain less than this many times their cost.
 _FAINT = 3
 
-# A small cluster is a whisker if it has this share of the copies that its edges allow.
+# A whisker is a small set that hangs by few edges. It has this share of the copies that they allow.
 _PURE = 0.8
 
 # The search starts again as often as this many pins pay for. Which sizes of edges keep to the
@@ -130,7 +130,9 @@ def _from_eigenvectors(
     mixture.return_to(peak := max(descent[::-1], key=lambda level: level.saving))
     is_small = mixture.volumes < mixture.volumes.sum() / _MOST_FROM_PANEL
     is_whisker = is_small & (mixture.purities() > _PURE)
-    if k is None and best.gain > _FAINT * best.cost and not is_whisker.any():
+    # Clusters that pay only once they are few were put together blindly, and may be mixed.
+    paid_early = any(level.saving > 0 and level.k > _MOST_FROM_PANEL for level in descent)
+    if k is None and paid_early and best.gain > _FAINT * best.cost and not is_whisker.any():
         return None
     embedding = Embedding(observed, is_whisker[peak.labels], rng)
     if k is None:

@@ -25,6 +25,9 @@ _MANY, _LEAST_SHARE_OF_MANY = 50, 0.005
 # With k, a fragment of this share of a mean cluster may still win a cluster from the rest.
 _LEAST_SHARE_OF_CLUSTER = 0.02
 
+# The search holds the distinct edges both ways and their cells, and the labels of its levels.
+_BYTES_PER_PIN, _BYTES_PER_VERTEX = 50, 200
+
 
 @dataclass(frozen=True, eq=False)
 class Core:
@@ -84,6 +87,10 @@ class Core:
         if k is not None:
             least = _LEAST_SHARE_OF_CLUSTER * self.n_vertices / k
             count = max(count, min(k, int(np.count_nonzero(self.sizes >= least))))
+        needed = (
+            _BYTES_PER_PIN * len(self.source.own_edges.indices) + _BYTES_PER_VERTEX * space.size
+        )
+        space.on_host(0).reserve(f"Searching among {space.size:,} vertices", needed)
         weights = _within(self.source, self.weights, self.ranks, count, len(self.sizes))
         ranks = space.whole(self.ranks)
         regions = np.where(ranks < count, ranks * (ranks < self.n_components), -1).astype(np.int32)

@@ -17,8 +17,8 @@ from hycut.tasks.clustering.result import Candidate
 
 _N_CANDIDATES = 4
 
-# A cluster under this share of the average vertex's one may be a whisker.
-_WHISKER = 0.05
+# A cluster under this share of the average vertex's one is tiny.
+_TINY = 0.05
 
 
 class Found(NamedTuple):
@@ -67,8 +67,8 @@ def _by_gap(core: Core, gap: Gap, k: int | None) -> Found | None:
     candidates: tuple[Candidate, ...] = ()
     if k is None:
         sizes = core.space.totals_by(gap.labels, core.point_weights, gap.k)
-        # Whether a whisker deserves a cluster is for the search to judge.
-        if sizes.min() < _WHISKER * (sizes @ sizes) / sizes.sum():
+        # Whether a tiny set deserves a cluster is for the search to judge.
+        if sizes.min() < _TINY * (sizes @ sizes) / sizes.sum():
             return None
         if (saving := estimated_saving(core, gap.labels, gap.k)) <= 0:
             return None

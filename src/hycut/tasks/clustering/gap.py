@@ -26,13 +26,15 @@ _SHARE_OF_GAP = 0.15
 # A clear gap shows in the first step of the solver, and is sharp within so many.
 _MAX_STEPS = 3
 
-# An eigenvector's strength is one minus its eigenvalue. Beside the strongest of noise, a clear
-# cluster's is at least the first of these times as strong. Finite samples and uneven degrees can
-# take noise itself up to the second.
-_SIGNAL, _NOISE = 1.4, 1.2
+# An eigenvector's strength is one minus its eigenvalue. That of a clear cluster is this many times
+# the greatest that noise has in theory.
+_SIGNAL = 1.4
+
+# In a finite sample with uneven degrees, noise can be this many times as strong as in theory.
+_NOISE = 1.2
 
 # On the unit sphere, a point halfway between two orthogonal centres is 0.59 from each, squared. A
-# vertex is doubtful from half that distance, or if its row is under half as long as a member's.
+# vertex is doubtful from half that distance, or if its row is under half as long as it should be.
 _DOUBTFUL_DISTANCE, _DOUBTFUL_LENGTH = 0.3, 0.5
 
 # With a larger share of doubtful vertices, the clusters are not clear after all.
@@ -82,7 +84,7 @@ def find_gap(core: Core, k: int | None, rng: np.random.Generator) -> Gap:
 def _grouped(core: Core, points: Block, rng: np.random.Generator) -> Vector | None:
     """k-means on the unit rows, with the doubtful vertices refined. None if those are many."""
     space, degrees, k = core.space, core.expansion.degrees, points.shape[1]
-    # A member's squared length is its share of the cluster's volume. As weights, those give small
+    # A row's squared length is its vertex's share of its cluster. As weights, those give small
     # clusters an equal say.
     shares = space.unit_rows(points)
     weights = (shares + np.float32(1e-20)) * core.point_weights

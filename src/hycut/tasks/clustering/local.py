@@ -55,5 +55,6 @@ def _fitted_on(core: Core, edges: Vector, free: Array, labels: Vector, k: int) -
     held = space.incident(incidence.own_edges.take(edges), incidence.weights[edges])
     observed, own_labels = observe_part(held, space, free, labels, k, core.expansion.degrees)
     mixture = Mixture(observed)
-    mixture.fit(own_labels)
+    # New vertices are still alone in their groups, and would make all edges look loose.
+    mixture.fit(own_labels, steps=int(own_labels.max() < k))
     return mixture

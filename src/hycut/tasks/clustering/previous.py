@@ -10,7 +10,7 @@ from hycut.base.errors import InputError
 from hycut.base.hypergraph import Hypergraph
 from hycut.base.id_sets import positions_in
 from hycut.base.ids import Ids
-from hycut.models.mixture.descent import descend, settle
+from hycut.models.mixture.descent import coarser_levels, settle
 from hycut.models.mixture.fit import Mixture
 from hycut.tasks.clustering.core import Core
 from hycut.tasks.clustering.default import Found, find_clusters
@@ -79,10 +79,10 @@ def from_previous(core: Core, old: Array, k: int | None, rng: np.random.Generato
     start = np.maximum(labels, 0)
     start[is_new] = n_old + rng.permutation(np.count_nonzero(is_new))
     mixture = fitted_around(core, start, n_old, is_new | _doubtful(core, labels), rng)
-    while mixture.k > settle(mixture, n_old, rng).k:
-        pass
-    if k is not None and mixture.k > k:
-        descend(mixture, k, rng)
+    levels = list(coarser_levels(mixture, n_old, rng))
+    if k is None:
+        mixture.return_to(max(levels, key=lambda level: level.saving))
+    settle(mixture, n_old, rng)
     if mixture.k != (k or mixture.k) or not mixture.sizes.all():
         return find_clusters(core, k or n_old, rng)
     refined = np.where(core.placed, with_moves(mixture, start), -1)
@@ -94,7 +94,7 @@ def from_previous(core: Core, old: Array, k: int | None, rng: np.random.Generato
     leaving = np.bincount(labels[changed] + 1, minlength=n_old + 1)[1:] / (sizes + 5)
     if changed.sum() <= _MOST_CHANGE * core.n_vertices and leaving.max() <= _MOST_LEAVING:
         return updated
-    fresh, whole = find_clusters(core, updated.k, rng), Mixture(core.observer(None).observed())
+    fresh, whole = find_clusters(core, k or n_old, rng), Mixture(core.observer(None).observed())
     ours, theirs = (
         whole.fit(found.labels[whole.observed.members].astype(np.int32))
         for found in (updated, fresh)
@@ -118,10 +118,11 @@ def _doubtful(core: Core, labels: Array) -> Array:
     expansion, space = core.expansion, core.space
     incidence, width = expansion.incidence, space.panel_width
     columns = np.where(labels < 0, width, labels % width)
-    votes = space.spread(np.eye(width + 1, width, dtype=np.float32), columns)
-    scratch = incidence.edges.coarse_panel()
-    incidence.by_edge.gather(votes, expansion.pair_weights.astype(np.float32), scratch)
-    incidence.by_vertex.gather(scratch, np.ones(space.size, np.float32), votes)
+    dtype = np.float32 if expansion.operator().fits_single else np.float64
+    votes = space.spread(np.eye(width + 1, width, dtype=dtype), columns)
+    scratch = incidence.edges.panel(dtype)
+    incidence.by_edge.gather(votes, expansion.pair_weights.astype(dtype), scratch)
+    incidence.by_vertex.gather(scratch, np.ones(space.size, dtype), votes)
     own = np.arange(space.size), columns % width
     at_home, votes[own] = votes[own] - expansion.loops, 0
     return at_home < _CLEAR_LEAD * votes.max(axis=1)
