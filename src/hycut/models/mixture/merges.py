@@ -14,7 +14,7 @@ from hycut.models.mixture.fit import Mixture, log_factorial
 _PARTNERS = 2
 
 # Two clusters barely pay if, apart, they gain less than this many times what their labels cost.
-BARELY = 1.3
+_BARELY = 1.3
 
 
 class Merges:
@@ -39,7 +39,7 @@ class Merges:
         losses[:anchored][partners[:anchored] < anchored] = np.inf
         self._volumes[:anchored] = self._volumes.sum()
 
-        gains, are_faint = mixture.paid * labels - losses, losses < BARELY * labels
+        gains, are_faint = mixture.paid * labels - losses, losses < _BARELY * labels
         choices = np.where(are_faint.all(axis=1), losses.argmin(axis=1), gains.argmax(axis=1))
         best = np.arange(mixture.k), choices
         self._partners, self._gains, is_faint = partners[best], gains[best], are_faint[best]

@@ -197,8 +197,9 @@ def _on_members(
 ) -> Observed:
     size = len(members) + n_extra
     by_edge = restricted(edges.by_edge, distinct.rows, members, size)
-    rows = distinct.rows if len(passive) else distinct.rows[:0]
-    by_passive = restricted(edges.by_edge, rows, passive, len(passive)).transposed()
+    by_passive = Rows(np.zeros(1), passive, by_edge.n_rows)
+    if len(passive):
+        by_passive = restricted(edges.by_edge, distinct.rows, passive, len(passive)).transposed()
     by_member, counted = by_edge.transposed(), edges.counted[distinct.rows]
     own = slice(*members.searchsorted([space.owned.start, space.owned.stop]).tolist())
     weights = observations(space, by_edge, by_member, own, distinct.weights, counted)

@@ -8,7 +8,6 @@ from hycut.base.arrays import Array
 from hycut.models.mixture.descent import best_of, descend, merit, move, settle
 from hycut.models.mixture.embedding import MOST_VECTORS, Embedding
 from hycut.models.mixture.fit import Level, Mixture, leaning_priors
-from hycut.models.mixture.merges import BARELY
 from hycut.models.mixture.moves import connected_parts, intersection
 from hycut.models.mixture.observed import Observer
 
@@ -16,9 +15,6 @@ from hycut.models.mixture.observed import Observer
 # again. That many are proposed if nothing suggests a number.
 _MOST_FROM_PANEL, _SPARE = 64, 1.5
 _GROUPS_WITHOUT_K = 48
-
-# A descent from single vertices can miss clusters that gain less than this many times their cost.
-_FAINT = 3
 
 # A whisker is a small set that hangs by few edges. It has this share of the copies that they allow.
 _PURE = 0.8
@@ -122,25 +118,29 @@ def _from_eigenvectors(
 
     Whiskers would draw all the eigenvectors, so those that the descent has found stay apart.
     """
-    observed, best = mixture.observed, descent[-1]
-    # Very many clusters that barely pay may be only the crumbs of a few faint ones.
-    are_many = np.exp(best.entropy) > _MOST_FROM_PANEL and best.gain > BARELY * best.cost
-    if k > _MOST_FROM_PANEL if k else are_many:
+    if (k or 0) > _MOST_FROM_PANEL:
         return None
-    mixture.return_to(peak := max(descent[::-1], key=lambda level: level.saving))
-    is_small = mixture.volumes < mixture.volumes.sum() / _MOST_FROM_PANEL
-    is_whisker = is_small & (mixture.purities() > _PURE)
-    # Clusters that pay only once they are few were put together blindly, and may be mixed.
-    paid_early = any(level.saving > 0 and level.k > _MOST_FROM_PANEL for level in descent)
-    if k is None and paid_early and best.gain > _FAINT * best.cost and not is_whisker.any():
+    if k is not None:
+        mixture.return_to(max(descent[::-1], key=lambda level: level.saving))
+    observed, labels, shares = (
+        mixture.observed,
+        mixture.labels,
+        mixture.volumes / mixture.volumes.sum(),
+    )
+    is_whisker = (shares < 1 / _MOST_FROM_PANEL) & (mixture.purities() > _PURE)
+    # If many groups already saved more than the whiskers account for, the merges had sound groups
+    # to go by. Clusters that pay only once they are few were put together blindly.
+    of_whiskers = ((mixture.sizes - mixture.copies[0]) * np.log(shares))[is_whisker].clip(0).sum()
+    many = _MOST_FROM_PANEL + np.count_nonzero(is_whisker)
+    if k is None and any(level.k > many and level.saving > of_whiskers for level in descent):
         return None
-    embedding = Embedding(observed, is_whisker[peak.labels], rng)
+    embedding = Embedding(observed, is_whisker[labels], rng)
     if k is None:
         count = embedding.clear_k or _GROUPS_WITHOUT_K
     else:
         count = k if k <= MOST_VECTORS else int(_SPARE * k)
     groups = embedding.groups(min(count, observed.size))
-    return np.where(is_whisker[peak.labels], count + peak.labels, groups)
+    return np.where(is_whisker[labels], count + labels, groups)
 
 
 def _fit_members(mixture: Mixture, labels: Array) -> Level:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hycut.base.arrays import Array
-from hycut.base.backends.seam import Block, Vector
+from hycut.base.backends.seam import Block, Vector, maximum
 from hycut.base.progress import progress
 from hycut.linalg.eigen.driver import Search
 from hycut.linalg.footprint import reserve_for_search
 from hycut.linalg.kmeans import kmeans
-from hycut.models.mixture.descent import settle
+from hycut.models.mixture.descent import move
 from hycut.models.mixture.embedding import (
     KMEANS_TOL,
     MOST_VECTORS,
@@ -39,6 +39,9 @@ _DOUBTFUL_DISTANCE, _DOUBTFUL_LENGTH = 0.3, 0.5
 
 # With a larger share of doubtful vertices, the clusters are not clear after all.
 _MOST_DOUBTFUL = 0.25
+
+# Doubtful vertices are seldom neighbours, so a few batches of moves settle them.
+_BATCHES = 2
 
 
 class Gap(NamedTuple):
@@ -81,6 +84,12 @@ def find_gap(core: Core, k: int | None, rng: np.random.Generator) -> Gap:
     return Gap(values) if labels is None else Gap(values, count, labels)
 
 
+def is_noise(core: Core, rng: np.random.Generator) -> bool:
+    """Whether a first look at the spectrum shows nothing but noise."""
+    values = find_gap(core, 2, rng).eigenvalues
+    return len(values) > 1 and 1 - values[1] < _NOISE * _noise_strength(core)
+
+
 def _grouped(core: Core, points: Block, rng: np.random.Generator) -> Vector | None:
     """k-means on the unit rows, with the doubtful vertices refined. None if those are many."""
     space, degrees, k = core.space, core.expansion.degrees, points.shape[1]
@@ -99,7 +108,8 @@ def _grouped(core: Core, points: Block, rng: np.random.Generator) -> Vector | No
         return labels
     progress("Refining the clusters")
     mixture = fitted_around(core, labels, k, doubtful, rng)
-    settle(mixture, k, rng)
+    for _ in range(_BATCHES):
+        move(mixture, k, rng)
     return with_moves(mixture, labels) if mixture.sizes.all() else None
 
 
@@ -108,9 +118,10 @@ def _noise_strength(core: Core) -> float:
 
     This is the edge of the spectrum of a random biregular bipartite graph.
     """
-    expansion, incidence = core.expansion, core.expansion.incidence
-    weights = incidence.weights
-    total = incidence.edges.total((expansion.pair_weights * incidence.by_edge.sums()).sum())
+    expansion, edges = core.expansion, core.source.edges
+    weights = expansion.incidence.weights
+    # The degrees are in units of the heaviest edge.
+    total = edges.total((weights / maximum(edges, weights)).sum())
     a = min(float(total / core.space.total(expansion.degrees.sum())), 1)
-    b = min(a * core.n_vertices / int(incidence.edges.total((weights > 0).sum())), 1)
+    b = min(a * core.n_vertices / int(edges.total(edges.xp.count_nonzero(weights))), 1)
     return float(np.sqrt(a * (1 - b)) + np.sqrt(b * (1 - a))) ** 2

@@ -13,6 +13,7 @@ from hycut.models.mixture.fit import Mixture
 from hycut.models.mixture.search import descend_from
 from hycut.tasks.clustering.cluster import cluster
 from hycut.tasks.clustering.core import find_core
+from hycut.tasks.clustering.gap import is_noise
 from hycut.tasks.hierarchy.parts import Part
 
 METHODS = dict.fromkeys(["auto", "sweep", "bisect"])
@@ -78,9 +79,10 @@ def _completed(sides: Array, graph: Hypergraph, ties: Hypergraph | None) -> Arra
 
 
 def _by_clustering(part: Part, quick: bool, rng: np.random.Generator) -> Array:
-    """`cluster` or, if `quick`, only its descent from the second eigenvector's split."""
+    """`cluster`, or only its descent from the second eigenvector, if `quick` or on noise."""
     graph, projected = part.linear
-    if quick and len((core := find_core(graph, 2, projected)).sizes) == 1:
+    core = find_core(graph, 2, projected)
+    if len(core.sizes) == 1 and (quick or is_noise(core, rng)):
         mixture = Mixture(core.observer(2).observed(2))
         halves = Embedding(mixture.observed, np.zeros(mixture.observed.size, bool), rng).groups(2)
         if descend_from(halves, mixture, 2, rng):
