@@ -84,8 +84,10 @@ def coarser_levels(
         are_few = level.k < _FEW
         after = level.labels if nested else moved(level.labels, mixture.verdict, rng)
         labels = keeping(least, level.labels, after)
-        # While the moves alone empty nearly enough groups, no merges are needed.
-        if (labels.max() + 1) * math.sqrt(_SHRINK * _SHRINK_OF_FEW) > level.k:
+        # No merges are needed while the moves alone empty nearly enough groups, and between single
+        # vertices a merge is only a move.
+        enough = 1 if level.k == len(labels) else math.sqrt(_SHRINK * _SHRINK_OF_FEW)
+        if (labels.max() + 1) * enough >= level.k:
             left = math.ceil(level.k / (_SHRINK_OF_FEW if are_few else _SHRINK))
             count, merges = level.k - max(min(left, level.k - 1), least), Merges(mixture)
             needed = min(_PROMISING * level.k, _STALLED) * level.gain

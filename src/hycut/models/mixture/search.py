@@ -122,17 +122,17 @@ def _from_eigenvectors(
         return None
     if k is not None:
         mixture.return_to(max(descent[::-1], key=lambda level: level.saving))
-    observed, labels, shares = (
-        mixture.observed,
-        mixture.labels,
-        mixture.volumes / mixture.volumes.sum(),
-    )
+    observed, level = mixture.observed, mixture.level
+    shares, labels = mixture.volumes / mixture.volumes.sum(), level.labels
     is_whisker = (shares < 1 / _MOST_FROM_PANEL) & (mixture.purities() > _PURE)
     # If many groups already saved more than the whiskers account for, the merges had sound groups
     # to go by. Clusters that pay only once they are few were put together blindly.
     of_whiskers = ((mixture.sizes - mixture.copies[0]) * np.log(shares))[is_whisker].clip(0).sum()
-    many = _MOST_FROM_PANEL + np.count_nonzero(is_whisker)
-    if k is None and any(level.k > many and level.saving > of_whiskers for level in descent):
+    finest = max((one.k for one in descent if one.saving > of_whiskers), default=0)
+    # A given k is worth a second opinion even so, unless the panel is too narrow for the clusters.
+    if k is not None:
+        finest = min(finest, int(np.exp(level.entropy)))
+    if finest > _MOST_FROM_PANEL + np.count_nonzero(is_whisker):
         return None
     embedding = Embedding(observed, is_whisker[labels], rng)
     if k is None:

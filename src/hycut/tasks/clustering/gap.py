@@ -41,7 +41,7 @@ _DOUBTFUL_DISTANCE, _DOUBTFUL_LENGTH = 0.3, 0.5
 _MOST_DOUBTFUL = 0.25
 
 # Doubtful vertices are seldom neighbours, so a few batches of moves settle them.
-_BATCHES = 2
+_BATCHES = 3
 
 
 class Gap(NamedTuple):
