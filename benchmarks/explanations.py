@@ -43,7 +43,8 @@ def confidence():
         labels, truth, sure = result.labels[placed], truth[placed], result.confidence[placed]
         commonest = np.array([np.bincount(truth[labels == c]).argmax() for c in range(result.k)])
         right = commonest[labels] == truth
-        shares = right.mean(), right[sure < 0.8].mean(), right[sure > 0.99].mean()
+        parts = right, right[sure < 0.8], right[sure > 0.99]
+        shares = (part.mean() if len(part) else "none" for part in parts)
         row(name, *shares, roc_auc_score(right, sure))
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse, special
 
 FUNCTIONS = """add arange argsort ascontiguousarray concatenate count_nonzero cumsum diff einsum
-empty empty_like exp eye flatnonzero full full_like hstack isfinite log log2 maximum minimum multiply
-ones ones_like searchsorted sqrt stack unique vdot where zeros zeros_like abs floor"""
+empty empty_like exp eye flatnonzero full full_like hstack isfinite log log2 maximum minimum
+multiply ones ones_like searchsorted sqrt stack unique vdot where zeros zeros_like abs floor"""
 METHODS = """all any argmax argmin astype clip copy cumsum diagonal fill max mean min ravel reshape
 searchsorted sum swapaxes take view"""
 
