@@ -148,3 +148,10 @@ def test_vertices_joined_only_through_hubs_merge_in_few_rounds(monkeypatch):
     monkeypatch.setattr(Mixture, "fit", lambda *a, **k: rounds.append(1) or fit(*a, **k))
     cluster(Hypergraph([[hub, i] for i in range(2, 20_000) for hub in (0, 1)]), 3)
     assert len(rounds) < 200
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_weights_whose_product_leaves_the_range_of_floats(scale):
+    edges = [[0, 1, 2], [0, 1], [1, 2], [2, 3], [3, 4, 5], [4, 5], [3, 4]]
+    hg = Hypergraph(edges, [scale] * 7, pin_weights=[[scale] * len(edge) for edge in edges])
+    assert cluster(hg, 2).labels.tolist() == [0, 0, 0, 1, 1, 1]

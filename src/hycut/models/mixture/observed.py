@@ -183,7 +183,10 @@ def _with_even_shares(edges: Incident) -> Incident:
     shares = np.logaddexp2(0, (logs - usual[by_edge.row_of_entry()]).clip(-30, 0)).astype(
         np.float32
     )
-    weights = edges.weights * (by_edge.sums() / sizes)
+    with np.errstate(over="ignore"):
+        weights = (edges.weights * (by_edge.sums() / sizes)).clip(1e-300, 1e300) * (
+            edges.weights > 0
+        )
     return edges._replace(by_edge=replace(by_edge, values=shares), weights=weights)
 
 
