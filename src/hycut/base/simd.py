@@ -26,6 +26,8 @@ _LOG2_SERIES = (-0.080653, 0.318154, -0.675881, 1.43838)
 
 # The same for log(1 + t) / t, where 1 + t lies between the roots of 1/2 and 2.
 _LOG1P_SERIES = (0.1219374, -0.1870939, 0.2042437, -0.2490398, 0.3331971, -0.5000127, 1.0)
+
+# The root of 1/2 as a float32.
 _ROOT_HALF_BITS = 0x3F3504F3
 
 

@@ -70,9 +70,6 @@ class Space(Protocol):
     def whole(self, block: Block) -> Array:
         """Every process's rows end to end, in host memory. They may be any selection of rows."""
 
-    def replicated(self, vector: Vector) -> Vector:
-        """All rows of a vector in every process, where blocks live."""
-
     def deliver(self, block: Block) -> Array:
         """The rows that the caller has ids for, in host memory: all, unless distributed."""
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from hycut.base.arrays import Array, offsets_of
 from hycut.base.backends.seam import Incident, Space
-from hycut.base.jit import inline, lean_kernel
+from hycut.base.hashing import hashed
+from hycut.base.jit import lean_kernel
 from hycut.base.rows import Rows
 from hycut.base.threads import parallel
 
@@ -83,14 +84,6 @@ def observations(
     return np.minimum(counts * (total / squares), 1)
 
 
-@inline
-def mixed(bits: np.uint64) -> np.uint64:
-    """A hash of 64 bits (the last step of SplitMix64)."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
-
-
 @lean_kernel
 def _hash_edges(
     start: int, stop: int, offsets: Array, pins: Array, share_bits: Array, keys: Array
@@ -99,8 +92,8 @@ def _hash_edges(
     for edge in range(start, stop):
         total = np.uint64(0)
         for p in range(np.uint64(offsets[edge]), np.uint64(offsets[edge + 1])):
-            key = mixed(np.uint64(pins[p]) + np.uint64(1))
-            total += mixed(key ^ share_bits[p]) if len(share_bits) else key
+            key = hashed(np.uint64(pins[p]) + np.uint64(1))
+            total += hashed(key ^ share_bits[p]) if len(share_bits) else key
         size = np.uint64(min(offsets[edge + 1] - offsets[edge], 31))
         keys[edge] = size << np.uint64(59) | total >> np.uint64(5)
 

@@ -15,8 +15,12 @@ from hycut.models.mixture.observed import Observed
 # A panel of 16 vectors gives this many, since the solver needs three to spare.
 MOST_VECTORS = 13
 
-# Only the broad shape matters, so a few steps will do, to this share of the eigenvalues' spread.
-_MAX_STEPS, _SHARE_OF_SPREAD = 5, 0.03
+# A vector's error is about its residual over the gap to the unwanted spectrum (Davis and Kahan).
+# Where there is no gap, only the broad shape matters, and the spread of the values sets the scale.
+SHARE_OF_GAP, SHARE_OF_SPREAD = 0.15, 0.03
+
+# The groups are refined afterwards, so the solver stops after so many steps in any case.
+_MAX_STEPS = 5
 
 # A muted vertex's degree is taken to be this many times as large.
 _MUTING = 10
@@ -60,7 +64,7 @@ class Embedding:
         mass = self.space.local((degrees + (degrees.mean() or 1)) * np.where(muted, _MUTING, 1))
 
         def tolerance(values: Array) -> Array:
-            return np.full(MOST_VECTORS, _SHARE_OF_SPREAD * (values[-1] - values[1]))
+            return np.full(MOST_VECTORS, SHARE_OF_SPREAD * (values[-1] - values[1]))
 
         search = Search(self.rng, max_steps=_MAX_STEPS, rough=True)
         found = search.lowest(Operator(factors, mass, ones, 1.0), MOST_VECTORS, tolerance)

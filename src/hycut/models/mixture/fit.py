@@ -30,7 +30,7 @@ _POOLED_EDGES = 5
 _FIRST_STEPS = 2
 
 # However uncertain the labels are, at least this share of their cost is paid.
-LEAST_PAID = 0.5
+_LEAST_PAID = 0.5
 
 # A label that leads by so many nats is as good as certain.
 _CERTAIN = 8
@@ -44,9 +44,12 @@ _WORK = 8
 # Where edges are large and clusters few, a dense table of the cells is quicker to add up. It gives
 # the same sums, and is used if it has at most so many columns, and so many entries for each pin.
 _TABLE_WIDTH, _TABLE_PER_PIN = 128, 3
-_UNIFORM = np.full((N_CLASSES, LANES), 1 / LANES, np.float32)
-_RAREST = 1e9
 _NO_TABLE = np.empty((0, 2, 0), np.float32)
+
+# Up to this 1 / pi, the likelihood of a small edge stays within float32's range.
+_RAREST = 1e9
+
+_UNIFORM = np.full((N_CLASSES, LANES), 1 / LANES, np.float32)
 
 
 class Level(NamedTuple):
@@ -144,11 +147,11 @@ class Mixture:
         cost = partition_cost(self.sizes)
         can_pay = self.gain > self.paid * cost or self.observed.n_anchored
         # At their full cost, labels that cannot pay would all drain into the largest cluster.
-        self.verdict = self.judge(self.paid if can_pay else LEAST_PAID)
+        self.verdict = self.judge(self.paid if can_pay else _LEAST_PAID)
         # Where either of two labels would do, the choice between them need not be stated.
         margins = self.verdict.margins
         refund = float(np.log1p(np.exp(-np.abs(margins[margins < _CERTAIN]))).sum(dtype=np.float64))
-        self.paid = max(1 - refund / max(cost, 1e-9), LEAST_PAID)
+        self.paid = max(1 - refund / max(cost, 1e-9), _LEAST_PAID)
         shares = self.volumes / self.volumes.sum()
         gain = self.gain if self.k > 1 else 0.0
         rating = gain, self.paid * cost * (self.k > 1), -float(shares @ np.log(shares))

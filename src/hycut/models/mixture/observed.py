@@ -1,6 +1,7 @@
 """The edges and vertices that the model looks at, in its own units."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -107,7 +108,7 @@ class Observer:
         counts = edges_at_each_vertex(edges.by_edge, self.distinct.rows)
         self.counts = space.whole(counts[space.owned.start : space.owned.stop])
 
-    @property
+    @cached_property
     def hubs(self) -> Array:
         counts, total = self.counts, self.counts.sum()
         # Above the root of the total degree, two vertices would meet by chance alone.
@@ -180,13 +181,12 @@ def _with_even_shares(edges: Incident) -> Incident:
     sizes, logs = np.maximum(by_edge.sizes, 1), np.log2(by_edge.values)
     usual = replace(by_edge, values=logs).sums() / sizes
     # Rounding lets copies of an edge match, in whatever order their pins were added up.
-    shares = np.logaddexp2(0, (logs - usual[by_edge.row_of_entry()]).clip(-30, 0)).astype(
-        np.float32
-    )
+    relative = (logs - usual[by_edge.row_of_entry()]).clip(-30, 0)
+    shares = np.logaddexp2(0, relative).astype(np.float32)
+    # Two valid weights may have a product that overflows or vanishes, and the edge must stay.
     with np.errstate(over="ignore"):
-        weights = (edges.weights * (by_edge.sums() / sizes)).clip(1e-300, 1e300) * (
-            edges.weights > 0
-        )
+        weights = (edges.weights * (by_edge.sums() / sizes)).clip(1e-300, 1e300)
+    weights *= edges.weights > 0
     return edges._replace(by_edge=replace(by_edge, values=shares), weights=weights)
 
 

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hycut.base.arrays import Array
+from hycut.base.hashing import hashed
 from hycut.base.jit import inline, lean_inline, lean_kernel
 from hycut.base.simd import LANES, load, prefetch, store, zeros
-from hycut.models.mixture.distinct import mixed
 from hycut.models.mixture.tally import FIXED, MOST_LISTED, ONE, TRACE, ZERO, Tally
 
 _PINS_AHEAD = np.uint64(32)
@@ -173,8 +173,8 @@ def draw_labels(
         for cluster in met[:n_met]:
             peak = max(peak, scores[cluster] + _base(clusters, cluster, degree))
 
-        bits = mixed(np.uint64(seed) + np.uint64(vertex))
-        label = population[mixed(bits) % np.uint64(len(population))]
+        bits = hashed(np.uint64(seed) + np.uint64(vertex))
+        label = population[hashed(bits) % np.uint64(len(population))]
         label = label if scores[label] == 0 else own
         total, share_met = 0.0, 0.0
         chance = np.exp(clusters.log_size[asked[vertex]] + elsewhere - peak)

@@ -17,7 +17,7 @@ from hycut.tasks.clustering.result import Candidate
 
 _N_CANDIDATES = 4
 
-# A cluster under this share of the average vertex's one is tiny.
+# A cluster is tiny if it is under this share of the size of a random vertex's cluster.
 _TINY = 0.05
 
 
@@ -45,7 +45,8 @@ def find_clusters(core: Core, k: int | None, rng: np.random.Generator) -> Found:
     if found := _by_gap(core, gap, k):
         return found
     observer = core.observer(k)
-    if gap.labels is not None:  # The clear clusters are too many, and only need merging.
+    # Clear clusters that are too many, tiny or of no saving need only the merges of a descent.
+    if gap.labels is not None:
         mixture = Mixture(observer.observed(k or 1))
         groups = core.space.whole(gap.labels)[mixture.observed.members]
         if levels := descend_from(groups, mixture, k, for_search):
@@ -62,7 +63,7 @@ def _packed_components(core: Core, k: int) -> Found:
 
 def _by_gap(core: Core, gap: Gap, k: int | None) -> Found | None:
     """The clear clusters, if they are the `k` asked for or, without `k`, if they save anything."""
-    if gap.k != (k or gap.k) or gap.labels is None:
+    if gap.labels is None or k not in (None, gap.k):
         return None
     candidates: tuple[Candidate, ...] = ()
     if k is None:
@@ -93,10 +94,8 @@ def _by_search(core: Core, outcome: Outcome, gap: Gap, k: int | None) -> Found:
 
 
 def _candidates(core: Core, gap: Gap, savings: Mapping[int, float | None]) -> tuple[Candidate, ...]:
-    gaps, unit = (
-        dict(enumerate(np.diff(gap.eigenvalues).tolist(), 1)),
-        core.n_vertices * math.log(2),
-    )
+    gaps = dict(enumerate(np.diff(gap.eigenvalues).tolist(), 1))
+    unit = core.n_vertices * math.log(2)
     return tuple(
         Candidate(k, gaps.get(k, math.nan), None if saving is None else saving / unit)
         for k, saving in list(savings.items())[:_N_CANDIDATES]

@@ -15,13 +15,11 @@ from hycut.models.mixture.embedding import (
     KMEANS_TOL,
     MOST_VECTORS,
     RESTARTS,
+    SHARE_OF_GAP,
     clear_gap,
 )
 from hycut.tasks.clustering.core import Core
 from hycut.tasks.clustering.local import fitted_around, with_moves
-
-# A vector's error is about its residual over the gap to the unwanted spectrum (Davis and Kahan).
-_SHARE_OF_GAP = 0.15
 
 # A clear gap shows in the first step of the solver, and is sharp within so many.
 _MAX_STEPS = 3
@@ -64,7 +62,7 @@ def find_gap(core: Core, k: int | None, rng: np.random.Generator) -> Gap:
         count = clear_gap(known := np.append(zeros, values))
         if not count or 1 - known[count - 1] < _SIGNAL * noise:
             return np.full(wanted, np.inf)
-        accuracy = _SHARE_OF_GAP * (known[count] - known[count - 1])
+        accuracy = SHARE_OF_GAP * (known[count] - known[count - 1])
         return np.full(max(wanted, count - len(zeros)), accuracy)
 
     reserve_for_search(operator, wanted)

@@ -11,6 +11,7 @@ from hycut.tasks.clustering.core import Core
 # The model is fitted around so many random vertices too, since the doubtful are not typical.
 _WITNESSES = 100
 
+# So many edges are enough to tell whether clear clusters save anything.
 _SAMPLED_EDGES = 4000
 
 

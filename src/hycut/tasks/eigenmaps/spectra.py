@@ -12,13 +12,11 @@ from hycut.base.errors import HycutWarning
 from hycut.linalg.eigen.driver import Search
 from hycut.linalg.footprint import reserve_for_search
 from hycut.linalg.operator import Operator
-from hycut.models.mixture.embedding import clear_gap
+from hycut.models.mixture.embedding import MOST_VECTORS, SHARE_OF_GAP, SHARE_OF_SPREAD, clear_gap
 from hycut.tasks.clustering.core import Core
 
-# A vector's error is about its residual over the gap to the unwanted spectrum (Davis and Kahan).
-# Where there is no gap, only the broad shape matters, and the spread of the values sets the scale.
-_SHARE_OF_GAP = 0.15
-_SHARE_OF_SPREAD, _SHARE_OF_REGULARIZED_SPREAD = 0.03, 0.1
+# Regularised eigenvectors are sought more roughly than plain ones.
+_SHARE_OF_REGULARIZED_SPREAD = 0.1
 _LEAST_RESIDUAL, _LEAST_REGULARIZED_RESIDUAL = 2e-7, 1e-3
 
 # Below this eigenvalue, as in a chain or a mesh, the cuts are all but free. They need no gap, and
@@ -32,9 +30,6 @@ _HANDFUL = 16
 _CROWDING = 10
 _CROWDED_SHARE, _HOPELESS_SHARE = 0.25, 0.5
 _MAX_LIFTS = 3
-
-# As many pairs as one panel gives.
-_ONE_PANEL = 13
 
 
 class Basis(NamedTuple):
@@ -69,7 +64,7 @@ class Spectra:
         """The same with dangling sets lifted off the bottom of the spectrum."""
         basis = self._regularized
         if basis is None:
-            self._lifted, basis = self._lift(min(count, _ONE_PANEL))
+            self._lifted, basis = self._lift(min(count, MOST_VECTORS))
         if basis.n_exact < min(count, self.core.n_vertices):
             basis = self._solve(self._lifted, count, basis)
         self._regularized = basis
@@ -78,7 +73,7 @@ class Spectra:
     def polished(self, count: int, care: float) -> tuple[Basis, bool]:
         """`plain` or, if that is crowded, `regularized`, `care` times as exactly; and which."""
         if crowded := self.is_crowded(count):
-            basis, operator = self.regularized(_ONE_PANEL), self._lifted
+            basis, operator = self.regularized(MOST_VECTORS), self._lifted
         else:
             basis, operator = self.plain(count), self._operator
         return self._solve(operator, count, basis, care=care), crowded
@@ -109,7 +104,7 @@ class Spectra:
         for remaining in range(_MAX_LIFTS)[::-1]:
             extra = extra + 2 * dangling * (degrees + extra)
             operator = expansion.regularized(extra)
-            basis = self._solve(operator, _ONE_PANEL, may_give_up=remaining > 0)
+            basis = self._solve(operator, MOST_VECTORS, may_give_up=remaining > 0)
             if clear_gap(basis.values) == count:
                 # Small clusters attract eigenvectors too, and must not be lifted away.
                 vectors = (basis.vectors[:, index] for index in range(count))
@@ -122,7 +117,7 @@ class Spectra:
 
     def _dangling(self, vectors: Block, mass: Vector) -> tuple[Vector, float]:
         """The vertices that the first eigenvectors crowd onto, and the share that they hold."""
-        space, vectors = self.core.space, vectors[:, :_ONE_PANEL]
+        space, vectors = self.core.space, vectors[:, :MOST_VECTORS]
         shares = space.xp.einsum("ij,ij->i", vectors, vectors) / max(vectors.shape[1], 1)
         dangling = shares * float(space.total(mass.sum())) > _CROWDING * mass
         return dangling, float(space.total((shares * dangling).sum()))
@@ -140,18 +135,18 @@ class Spectra:
 
         def tolerance(values: Array) -> Array:
             gap, spread = values[wanted] - values[wanted - 1], values[-1] - values[0]
-            share, least = _SHARE_OF_SPREAD, _LEAST_RESIDUAL
+            share, least = SHARE_OF_SPREAD, _LEAST_RESIDUAL
             if not operator.nullity:
                 share, least = _SHARE_OF_REGULARIZED_SPREAD, _LEAST_REGULARIZED_RESIDUAL / care
             elif values[-1] < _NEARLY_CUT and care == 1:
                 share = _SHARE_OF_SMOOTH_SPREAD
-            return np.full(wanted, max(max(_SHARE_OF_GAP * gap, share * spread) / care, least))
+            return np.full(wanted, max(max(SHARE_OF_GAP * gap, share * spread) / care, least))
 
         def is_futile(vectors: Block) -> bool:
             return self._dangling(vectors[:, :wanted], operator.mass)[1] > _HOPELESS_SHARE
 
         # Eigenvectors that sit on dangling sets serve only to show those, which rough ones do.
-        hasty = may_give_up and wanted <= _ONE_PANEL
+        hasty = may_give_up and wanted <= MOST_VECTORS
         search = replace(self.search, is_futile=is_futile if hasty else None)
         reserve_for_search(operator, wanted)
         found = search.lowest(operator, wanted, tolerance, start and start.vectors)

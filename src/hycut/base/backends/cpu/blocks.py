@@ -3,6 +3,7 @@
 import numpy as np
 
 from hycut.base.arrays import Array
+from hycut.base.hashing import hashed_high
 from hycut.base.jit import lean_kernel
 from hycut.base.simd import LANES, load, store
 
@@ -16,9 +17,7 @@ def random(start: int, stop: int, first_row: int, seed: int, out: Array) -> None
     flat = out.flat
     origin = np.uint64(seed) + np.uint64(first_row * width)
     for at in range(np.uint64(start * width), np.uint64(stop * width)):
-        bits = (origin + at) * np.uint64(0x9E3779B97F4A7C15)
-        bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-        bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+        bits = hashed_high((origin + at) * np.uint64(0x9E3779B97F4A7C15))
         flat[at] = np.float32(np.int32(bits >> np.uint64(32))) * np.float32(2.0**-31)
 
 

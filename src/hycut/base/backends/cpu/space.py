@@ -36,9 +36,6 @@ class CpuSpace:
     def whole(self, block: Array) -> Array:
         return block
 
-    def replicated(self, vector: Array) -> Array:
-        return vector
-
     def deliver(self, block: Array) -> Array:
         return block
 

@@ -35,8 +35,8 @@ class CudaSpace:
     def summed(self, partial: Block) -> Block:
         return partial
 
-    # One process has everything, so these only ever copy to the host, or do nothing.
-    deliver, total, largest, replicated = whole, whole, whole, summed
+    # One process has everything, so these only ever copy to the host.
+    deliver = total = largest = whole
 
     def incident(self, edges: Rows, weights: Vector) -> Incident:
         values = None if edges.values is None else self.whole(edges.values)

@@ -48,9 +48,6 @@ class MpiSpace(CpuSpace):
     def whole(self, block: Array) -> Array:
         return joined(self.comm, block)
 
-    def replicated(self, vector: Array) -> Array:
-        return self.whole(vector)
-
     def deliver(self, block: Array) -> Array:
         if self.delivered is None:
             return self.whole(block)
