@@ -1,6 +1,7 @@
 """Explanations, the report and anomalies: their time, and how much they tell."""
 
 import dataclasses
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,26 +11,52 @@ from sklearn.metrics import roc_auc_score
 
 import hycut
 
+RETAIL = harness.DATA / "exports/online-retail.csv.gz"
+COLUMNS = {"vertex": "StockCode", "edge": "InvoiceNo", "name": "Description"}
+
 
 def speed():
     """Each step starts from a result that has nothing worked out yet."""
-    row = harness.table("data", "k", "cluster, s", "confidence", "table", "report", "page, MB")
-    many = hycut.planted("P1", clusters=500, vertices=200).hypergraph
-    for name, k in ("zoo", 7), ("walmart-trips", 11), ("P3", 10), ("P3x10", 10), ("500 x 200", 500):
-        row(name, k, *_times(many if k == 500 else harness.load(name)[0], k))
+    steps = "edge labels", "memberships", "lifts", "assign", "confidence", "report"
+    row = harness.table("data", "k", "cluster, s", *steps, "page, MB")
+    row("Online Retail", *_times(hycut.read(RETAIL, **COLUMNS)))
+    for name in "zoo", "walmart-trips", "P3", "P3x10":
+        row(name, *_times(harness.load(name)[0]))
+    row("3,000 x 100", *_times(hycut.planted("P1", clusters=3000, vertices=100).hypergraph))
 
 
-def _times(hg, k):
-    seconds, result = harness.timed(lambda: hycut.cluster(hg, k), repeats=2, budget=2)
+def _times(hg):
+    seconds, result = harness.timed(lambda: hycut.cluster(hg), repeats=2, budget=2)
+    # A week's data is a fiftieth of the edges, and a tenth of its vertices are new.
+    week = hg.restrict(edges=np.arange(hg.n_edges) % 50 == 0)
+    ids = [id_ if i % 10 else ("new", i) for i, id_ in enumerate(week.vertices.tolist())]
+    week = hycut.Hypergraph.from_arrays(week.offsets, week.pins, ids)
+    week = week.restrict(week.by_vertex.sizes > 0)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "report.html"
         steps = (
+            lambda: dataclasses.replace(result).edge_labels,
+            lambda: dataclasses.replace(result).memberships,
+            lambda: dataclasses.replace(result).lifts,
+            lambda: hycut.assign(result, week),
             lambda: dataclasses.replace(result).confidence,
-            lambda: dataclasses.replace(result).cluster_columns(),
             lambda: hycut.write_report(dataclasses.replace(result), path),
         )
         times = [harness.timed(step, repeats=2, budget=2)[0] for step in steps]
-        return seconds, *times, path.stat().st_size / 1e6
+        return result.k, seconds, *times, path.stat().st_size / 1e6
+
+
+def command():
+    """The whole job on Online Retail, from the gzipped file."""
+    row = harness.table("options", "seconds", "MiB")
+    with tempfile.TemporaryDirectory() as folder:
+        base = [f"--{name}={column}" for name, column in COLUMNS.items()]
+        for more in "", "--report {}/r.html", "--report {}/r.html -k 20":
+            words = "cluster", RETAIL, *base, "-o", f"{folder}/c.csv", *more.format(folder).split()
+            row(
+                more.replace("{}/", ""),
+                *harness.timed_process(sys.executable, "-m", "hycut", *words),
+            )
 
 
 def confidence():
@@ -63,5 +90,5 @@ def anomalies():
 
 
 if __name__ == "__main__":
-    _times(hycut.planted(vertices=300).hypergraph, 10)  # compiles, or loads the compiled code
-    harness.main(speed, confidence, anomalies)
+    _times(hycut.planted(vertices=300).hypergraph)  # compiles, or loads the compiled code
+    harness.main(speed, command, confidence, anomalies)

@@ -25,7 +25,7 @@ BEGIN, END = "<!-- Written by make_api.py from here -->", "<!-- to here -->"
 TOPICS = {
     "hypergraphs.md": "Hypergraph Hypergraph.* threads *Error *Warning",
     "formats.md": "read write convert",
-    "clustering.md": "cluster embed Textbook score planted",
+    "clustering.md": "cluster assign embed Textbook score planted",
     "hierarchy.md": "hierarchy",
     "explanations.md": "write_report plots.* anomalies",
     "centrality.md": "centrality",

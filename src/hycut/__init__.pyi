@@ -31,6 +31,7 @@ from .sources.formats.writing import write as write
 from .sources.objects import convert as convert
 from .sources.planted import planted as planted
 from .tasks.anomalies import anomalies as anomalies
+from .tasks.assign import assign as assign
 from .tasks.bisection.bisect import bisect as bisect
 from .tasks.centrality import centrality as centrality
 from .tasks.clustering.cluster import cluster as cluster

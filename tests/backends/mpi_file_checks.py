@@ -171,7 +171,7 @@ def check_errors():
         f"new,{edge},99,1": "line 402: edge",
         "1,new,,1": "line 402: edge 'new' has no weight",
         "1,new,-1,1": "not negative",
-        f"{pins()['v'][0]},{edge},,77": "two weights",
+        "1,new,1,-1": "line 402 has a negative amount",
         "\0": "line 402: this is not UTF-8",
     }.items():
         fails_alike(save("a.csv", good + last), words, **WEIGHTED)

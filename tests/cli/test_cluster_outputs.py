@@ -65,3 +65,84 @@ def test_outputs_are_checked_before_the_work(cli, options, message):
     status, out, err = cli(*COMMAND, *options.split())
     assert (status, out) == (2, "") and message in err and "Read" not in err
     assert {path: path.read_text() for path in Path().iterdir()} == before
+
+
+NAMED = ["named.csv", "--vertex", "id", "--edge", "order", "--name", "title"]
+
+
+@pytest.fixture
+def named():
+    edges = enumerate(line.split(",") for line in EDGES.split())
+    lines = (f"{order},{id_},{id_.upper()}!,{order}\n" for order, ids in edges for id_ in ids)
+    Path("named.csv").write_text("order,id,title,paid\n" + "".join(lines))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cluster -k 2",
+        "anomalies -k 2 --of vertices",
+        "assign --clusters old.csv",
+        "bisect",
+        "centrality",
+        "embed",
+        "hierarchy",
+        "local-cluster --seed a",
+        "min-cut --source a --sink f",
+        "p-laplacian",
+        "pagerank",
+        "propagate --labels old.csv",
+        "spectral-cut",
+    ],
+)
+def test_every_table_of_vertices_has_their_names(cli, named, command):
+    found = rows(cli(*command.split()[:1], *NAMED, *command.split()[1:]).out)
+    assert list(found[0])[:2] == ["vertex", "name"]
+    assert all(row["name"] == f"{row['vertex'].upper()}!" for row in found)
+
+
+def test_results_with_names_are_read_back(cli, named):
+    assert "A!; B!; C!" in cli("cluster", *NAMED, "-k", 2, "-o", "out.csv").err
+    assert cli("cluster", *NAMED, "--previous", "out.csv").out == Path("out.csv").read_text()
+    Path("out.csv").write_text(Path("out.csv").read_text().replace("-1", ""))
+    assert "a,A!,0,1" in cli("propagate", *NAMED, "--labels", "out.csv").out
+    cli("local-cluster", *NAMED, "--seed", "a", "-o", "near.csv")
+    assert cli("pagerank", *NAMED, "--seed-file", "near.csv").status == 0
+
+
+def test_files_for_edges_overlap_and_profile(cli, named):
+    files = (
+        "--edge-output e.csv --memberships m.csv --edge-memberships x.csv --profile-output p.csv"
+    )
+    assert cli("cluster", *NAMED, "-k", 2, "--profile", "paid", *files.split()).status == 0
+    edges = "edge,cluster,share\n0,0,1\n1,0,1\n2,0,0.5\n3,1,1\n4,1,1\n5,-1,\n"
+    assert Path("e.csv").read_text() == edges
+    assert "2,0,0.5\n2,1,0.5\n" in Path("x.csv").read_text()
+    assert [row["cluster"] for row in rows(Path("m.csv").read_text()) if row["vertex"] == "c"] == [
+        "0",
+        "1",
+    ]
+    assert "0,paid,total,,6,4,28\n" in Path("p.csv").read_text()
+
+
+LIVE = ["=1+1", "+SUM(A1)", "-2|x", "@f(", "'=quoted", "=quoted", '=a,"b"']
+INERT = ["-5", "@amy", "+44 20", "'tis", "a=b(c)"]
+
+
+def test_formulas_are_guarded_in_results_and_read_back(cli):
+    from pyarrow import parquet
+
+    with Path("f.csv").open("w", newline="") as file:
+        pins = [(id_, edge) for edge, ids in enumerate([LIVE, INERT]) for id_ in ids]
+        csv.writer(file).writerows([("vertex", "edge"), *pins])
+    assert "7 cells" in cli("cluster", "f.csv", "-k", 2, "-o", "out.csv").err
+    written = Path("out.csv").read_text()
+    assert [row["vertex"] for row in rows(written)] == [f"'{id_}" for id_ in LIVE] + INERT
+    again = cli("assign", "f.csv", "out.csv")
+    assert "Found 12 vertices" in again.err
+    assert cli("cluster", "f.csv", "--previous", "out.csv").out == written
+    cli("cluster", "f.csv", "-k", 2, "-o", "out.parquet")
+    assert parquet.read_table("out.parquet")["vertex"].to_pylist() == LIVE + INERT
+    assert "Found 12 vertices" in cli("assign", "f.csv", "out.parquet").err
+    cli("convert", "f.csv", "g.csv")
+    assert [row["vertex"] for row in rows(Path("g.csv").read_text())] == LIVE + INERT

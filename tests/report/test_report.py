@@ -12,9 +12,13 @@ from scipy.spatial import KDTree
 
 import hycut
 from hycut import Hypergraph
-from hycut.report import marks
+from hycut.report import pictures
 from hycut.report.page import write_report
-from hycut.tasks.explanation.views import grid
+from hycut.report.treemap import boxes
+from hycut.tasks.explanation.grid import grid
+from hycut.tasks.explanation.layout import layout
+from hycut.tasks.explanation.neighbors import neighbors
+from hycut.tasks.explanation.tree import tree_of
 
 AWKWARD = ["<script>x</script>", '"><b>', r"$\frac$", "a&amp;b", "{title}", "\x1b[2J", "\ud800"]
 
@@ -31,7 +35,7 @@ class Page(HTMLParser):
         self.tags.append(tag)
         self.attributes.update(name for name, _ in attributes)
         for name, value in attributes:
-            assert name == "title" or "nan" not in value
+            assert name == "title" or "nan" not in (value or "")
 
     def handle_data(self, text):
         self.texts.append(text)
@@ -66,8 +70,10 @@ CASES = {
 def test_page_stands_alone_and_lists_each_cluster(case, tmp_path):
     result = CASES[case]()
     page = Page(result, tmp_path)
-    assert page.tags.count("svg") == 3 - (case == "no eigenvalues")
-    assert page.source.count('data-heading="Conductance"') == result.k
+    assert page.tags.count("svg") >= 2 and "nan" not in page.source.partition("<script")[0].replace(
+        "dominant", ""
+    )
+    assert page.source.count('<span class="name">') == result.k
     assert ("The choice of k" in page.texts) == bool(result.candidates)
     assert not page.attributes & {"src", "href"} and "url(" not in page.source
 
@@ -78,44 +84,88 @@ def test_page_names_the_unplaced(tmp_path):
 
 def test_ids_stay_text(tmp_path):
     page = Page(awkward(), tmp_path, title="</title><b>")
-    assert not {"script", "b"} & set(page.tags)
+    assert page.tags.count("script") == 2 and page.tags.count("b") == len(AWKWARD)
     assert {*AWKWARD[:5], r"\x1b[2J", r"\ud800"} <= set(page.texts)
-    assert "</title><b>: 7 clusters of 21 vertices" in page.texts
+    assert "</title><b>: 21 vertices in 7 groups" in page.texts
 
 
 def test_page_is_small_with_many_clusters_and_long_ids(tmp_path):
-    quotes = '"' * 300
+    long = "&<" * 150
     edges = {
-        f"{quotes}{c} {e}": [f"{quotes}{c} {v}" for v in range(6) if v != e]
-        for c in range(700)
-        for e in range(6)
+        f"{long}{c} {e}": [f"{c} {v}{long}" for v in range(6) if v != e]
+        for c in range(2000)
+        for e in range(2)
     }
-    page = Page(hycut.cluster(Hypergraph(edges), 700), tmp_path)
-    assert len(page.source.encode()) < 5e6 and "first 500 of 700" in page.source
+    page = Page(hycut.cluster(Hypergraph(edges), 2000), tmp_path)
+    assert len(page.source.encode()) < 5e6 and "of the 2,000 groups" in page.source
 
 
-def test_layout_keeps_many_clusters_apart_without_seeing_the_labels():
+def test_clusters_forced_on_noise_come_with_a_warning(tmp_path):
+    assert "Take care" in Page(hycut.cluster(planted(1, 300), 3), tmp_path).source
+    assert "Take care" not in Page(hycut.cluster(planted(3, 100), 3), tmp_path).source
+
+
+def agreement(places, labels):
+    return (labels[KDTree(places).query(places, 6)[1][:, 1:]] == labels[:, None]).mean()
+
+
+def test_the_map_draws_a_mislabelled_vertex_among_its_true_cluster():
     hg, truth = hycut.planted("P1", clusters=25, vertices=20)
-    blind = np.arange(500, dtype=np.int32) % 25
-    layout = dataclasses.replace(hycut.cluster(hg, 25), labels=blind).explanation.layout
-    nearest = layout.vertices[KDTree(layout.places).query(layout.places, 2)[1][:, 1]]
-    assert (truth[nearest] == truth[layout.vertices]).mean() > 0.97
-    assert layout.places.min() >= 0 and layout.places.max() <= 1
+    result = hycut.cluster(hg, 25)
+    labels = result.labels.copy()
+    labels[::20] = np.roll(labels[::20], 1)
+    vertices, places = layout(dataclasses.replace(result, labels=labels).explanation)
+    assert agreement(places, truth[vertices]) > 0.98
+    assert places.min() >= 0 and places.max() <= 1
 
 
 def test_of_very_many_clusters_the_largest_are_laid_out():
     result = hycut.cluster(planted(40, 20), 40)
-    layout = result.explanation.layout
-    labels = result.labels[layout.vertices]
-    assert set(labels) == set(range(29)) and "29 largest" in layout.description
-    assert (labels[KDTree(layout.places).query(layout.places, 2)[1][:, 1]] == labels).mean() > 0.97
+    vertices, places = layout(result.explanation)
+    assert set(result.labels[vertices]) == set(range(30))
+    assert agreement(places, result.labels[vertices]) > 0.97
+
+
+def test_the_map_of_online_retail_has_islands(data):
+    hg = hycut.read(data / "exports/online-retail.csv.gz", vertex="StockCode", edge="InvoiceNo")
+    result = hycut.cluster(hg, 20)
+    vertices, places = layout(result.explanation)
+    assert agreement(places, result.labels[vertices]) > 0.75
 
 
 def test_page_lists_every_member_or_says_how_many(tmp_path):
     small = Page(hycut.cluster(planted(2, 8), 2), tmp_path)
-    assert small.texts.count("3 more") == 2 and set(map(str, range(16))) <= set(small.texts)
+    assert small.texts.count("All 8 vertices") == 2 and set(map(str, range(16))) <= set(small.texts)
     large = Page(hycut.cluster(planted(2, 3000), 2), tmp_path)
-    assert large.texts.count("2,500 more, but not the last 495") == 2
+    assert large.texts.count("The most typical 2,500 of 3,000 vertices") == 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_tiles_cover_the_square_once_in_proportion(seed):
+    sizes = np.sort(np.random.default_rng(seed).geometric(0.02, 1 + 15 * seed))[::-1]
+    left, top, width, height = np.array(boxes(sizes.tolist())).T
+    assert width * height == pytest.approx(sizes / sizes.sum())
+    x, y = np.random.default_rng(0).random((2, 500, 1))
+    assert (((left < x) & (x < left + width) & (top < y) & (y < top + height)).sum(1) == 1).all()
+
+
+@pytest.mark.parametrize("across_edges", [0, 400])
+def test_the_tree_leads_to_every_cluster_and_loses_no_vertex(across_edges):
+    result = hycut.cluster(planted(120, 10, across_edges=across_edges), 120)
+    tree = tree_of(result, finer=True)
+    steps = dict(tree.walk())
+    assert all(sum(map(tree.size, root)) == result.sizes.sum() for root in tree.roots)
+    assert all(sum(map(tree.size, own)) == tree.size(node) for node, own in steps.items() if own)
+    assert {(tree.main, (cluster,)) for cluster in range(120)} <= set(steps)
+
+
+def test_neighbors_are_nearest_by_cosine():
+    hg = planted(3, 20)
+    H = hg.incidence().toarray() * hg.sizes**-0.25
+    H /= np.linalg.norm(H, axis=1, keepdims=True)
+    cosines = H @ H.T - np.eye(60)
+    found = np.take_along_axis(cosines, neighbors(hg, np.arange(60), 3), axis=1)
+    assert found == pytest.approx(np.sort(cosines)[:, :-4:-1])
 
 
 def test_small_grid_is_the_incidence_matrix_in_order():
@@ -134,11 +184,11 @@ def test_large_grid_shows_blocks():
 
 @pytest.fixture
 def axes():
-    return pytest.importorskip("matplotlib.figure").Figure().subplots(1, 3)
+    return pytest.importorskip("matplotlib.figure").Figure().subplots(1, 4)
 
 
 def draw(result, axes):
-    plots = hycut.plots.spectrum, hycut.plots.embedding, hycut.plots.incidence
+    plots = hycut.plots.spectrum, hycut.plots.embedding, hycut.plots.incidence, hycut.plots.treemap
     for plot, ax in zip(plots, axes, strict=True):
         assert plot(result, ax) is ax
     axes[0].figure.savefig(io.BytesIO(), dpi=30)
@@ -153,6 +203,7 @@ def test_plots_show_the_result_and_leave_the_settings(axes):
     assert axes[0].collections[0].get_offsets()[:, 1].tolist() == result.eigenvalues.tolist()
     assert axes[0].lines[0].get_xdata()[0] == 5.5
     assert len(np.unique(axes[1].collections[0].get_facecolors(), axis=0)) == 5
+    assert sum(tile.get_width() * tile.get_height() for tile in axes[3].patches) == pytest.approx(1)
 
 
 def test_plots_keep_ids_as_text(axes):
@@ -163,7 +214,7 @@ def test_plots_keep_ids_as_text(axes):
 def test_a_missing_spectrum_is_computed():
     result = dataclasses.replace(hycut.cluster(planted(3), 3), eigenvalues=np.empty(0))
     exact = np.linalg.eigvalsh(hycut.laplacian(result.hypergraph).toarray())
-    assert marks.eigenvalues(result)[:5] == pytest.approx(exact[:5], abs=0.05)
+    assert pictures.eigenvalues(result)[:5] == pytest.approx(exact[:5], abs=0.05)
 
 
 def test_only_a_clustering_is_taken(tmp_path):
@@ -183,7 +234,7 @@ assert run([*command, "--report", "r.html", "--table", "t.csv", "--confidence"])
 assert not {"matplotlib", "pandas", "sklearn"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
-    assert "in.txt: 2 clusters of 6 vertices" in (tmp_path / "r.html").read_text("utf-8")
+    assert "in.txt: 6 vertices in 2 groups" in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_plots_are_reached_from_the_top_without_matplotlib():

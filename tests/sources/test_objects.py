@@ -168,7 +168,7 @@ def test_pandas_types_that_arrow_lacks():
 
     assert edges(vertex="sparse", edge="month") == {"2020-01": [1]}
     assert edges(vertex="sets", edge="range") == {"(0, 5]": ["a", "b", "c"]}
-    assert edges(vertex="mixed") == {"1": ["a", "1"], "3": ["b"]}
+    assert edges(vertex="mixed") == {0: ["a", "1"], 2: ["b"]}
 
 
 def test_sets_give_one_order_in_every_process():

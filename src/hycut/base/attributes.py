@@ -3,14 +3,48 @@
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
+from hycut.base.arrays import Array
 from hycut.base.ids import Ids
+
+
+class Variable(NamedTuple):
+    """A column to profile clusters by, as numbers, as categories or as both.
+
+    A row that has no value has NaN in `numbers`, and -1 in `codes`, which index `categories`.
+    """
+
+    name: str
+    numbers: Array | None
+    codes: Array | None
+    categories: Ids
+
+
+class Observations(NamedTuple):
+    """Rows of `variables`. Row ``i`` is about the vertex or edge ``ids[subjects[i]]``."""
+
+    ids: Ids
+    subjects: Array
+    variables: tuple[Variable, ...]
+
+
+class Origin(NamedTuple):
+    """What is remembered of the table that a hypergraph was read from.
+
+    `vertex` and `edge` are the headings of their columns. In a `categorical` table, the vertices
+    are rows and the edges are their values. `profile` has the columns that were set aside.
+    """
+
+    vertex: str = ""
+    edge: str = ""
+    categorical: bool = False
+    profile: Observations | None = None
 
 
 @dataclass(frozen=True)
 class Attributes:
-    """Free-form records by id. No algorithm reads them.
+    """Free-form records by id. Results show the names among them, and no algorithm reads them.
 
     Attributes
     ----------
@@ -22,6 +56,8 @@ class Attributes:
     unused_weights : mapping
         Weights that a file may hold but a hypergraph cannot, such as negative ones. Under
         "vertices" and "edges" they go by id, under "pins" by (edge id, vertex id, direction flag).
+    origin : Origin
+        Unlike the rest, it is never written to a file.
     """
 
     vertices: Mapping[Hashable, Mapping[str, Any]] = field(default_factory=dict)
@@ -30,26 +66,32 @@ class Attributes:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     simplicial: bool = False
     unused_weights: Mapping[str, Mapping[Any, float]] = field(default_factory=dict)
+    origin: Origin = field(default=Origin(), compare=False, repr=False)
+
+    @property
+    def stored(self) -> dict[str, Any]:
+        """The fields that a file can hold."""
+        return {name: value for name, value in vars(self).items() if name != "origin"}
 
     def __bool__(self) -> bool:
-        return any(vars(self).values())
+        return any(self.stored.values())
 
 
 class ColumnRecords(Mapping[Hashable, Mapping[str, Any]]):
-    """Records with the one field `name`, which stay an Arrow column until they are asked for."""
+    """Records with one `field`, which stay an Arrow `column` until they are asked for."""
 
-    def __init__(self, ids: Ids, name: str, column: Any) -> None:
-        self._ids, self._name, self._column = ids, name, column
+    def __init__(self, ids: Ids, field: str, column: Any) -> None:
+        self.ids, self.field, self.column = ids, field, column
 
     @cached_property
     def _values(self) -> dict[Hashable, Any]:
-        return dict(zip(self._ids.array.tolist(), self._column.to_pylist(), strict=True))
+        return dict(zip(self.ids.array.tolist(), self.column.to_pylist(), strict=True))
 
     def __getitem__(self, key: Hashable) -> Mapping[str, Any]:
-        return {self._name: self._values[key]}
+        return {self.field: self._values[key]}
 
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self._values)
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return len(self.ids)

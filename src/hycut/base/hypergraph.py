@@ -14,6 +14,7 @@ from hycut.base.components import components
 from hycut.base.errors import InputError, quoted
 from hycut.base.ids import Ids, number
 from hycut.base.incidence import unpack_matrix
+from hycut.base.names import names_of
 from hycut.base.nested import by_position, flatten
 from hycut.base.rows import Rows
 
@@ -136,6 +137,7 @@ class Hypergraph:
         attributes: Attributes | None = None,
         copy: bool = True,
         distinct: bool = False,
+        add_repeats: bool = False,
     ) -> Self:
         """From compressed rows: edge ``e`` holds ``pins[offsets[e]:offsets[e + 1]]``.
 
@@ -159,6 +161,8 @@ class Hypergraph:
             If false, int64 offsets and 32-bit pins are shared, and you must never change them.
         distinct : bool
             Promise that no edge lists a vertex twice, which saves the search.
+        add_repeats : bool
+            Add up the pin weights of a vertex that an edge lists twice. By default they must agree.
         """
         offsets, pins = np.array(offsets, copy=copy or None), np.array(pins, copy=copy or None)
         edge_ids = Ids(range(max(offsets.size - 1, 0)) if edges is None else edges)
@@ -174,6 +178,7 @@ class Hypergraph:
             vertex_weights,
             attributes,
             distinct=distinct,
+            add_repeats=add_repeats,
         )
         return self
 
@@ -222,6 +227,7 @@ class Hypergraph:
         attributes: Attributes | None = None,
         by_vertex: Rows | None = None,
         distinct: bool = False,
+        add_repeats: bool = False,
     ) -> None:
         """Check everything, merge repeated pins and set the fields. Every constructor ends here."""
         n_vertices, n_edges = len(vertex_ids), len(edge_ids)
@@ -260,18 +266,8 @@ class Hypergraph:
         if not distinct and validation.has_repeats(
             by_edge if by_vertex else (by_vertex := by_edge.transposed())
         ):
-            first = validation.first_occurrences(by_edge)
-            if pin_weights is not None and (differs := pin_weights != pin_weights[first]).any():
-                pin = int(differs.argmax())
-                raise InputError(
-                    f"{name_pin(pin)} has two weights, {pin_weights[first[pin]]:g} and "
-                    f"{pin_weights[pin]:g}. Give each pin one weight."
-                )
-            keep = first == np.arange(len(first))
-            if directions is not None:
-                np.bitwise_or.at(directions, first[~keep], directions[~keep])
-                directions = directions[keep]
-            by_edge, by_vertex = by_edge.keep_entries(keep), None
+            by_edge, directions = validation.merged(by_edge, directions, add_repeats, name_pin)
+            by_vertex = None
 
         if by_vertex:
             vars(self)["by_vertex"] = by_vertex
@@ -282,7 +278,7 @@ class Hypergraph:
             weights=frozen(np.ones(n_edges)) if weights is None else weights,
             directions=None if directions is None else frozen(directions),
             vertex_weights=vertex_weights,
-            attributes=attributes or Attributes(),
+            attributes=Attributes() if attributes is None else attributes,
         )
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -309,6 +305,19 @@ class Hypergraph:
     def edges(self) -> Array:
         """The edge ids."""
         return self.edge_ids.array
+
+    @property
+    def names(self) -> Array | None:
+        """Each vertex's display name, or None where it has none. None if no vertex has one."""
+        return None if self.vertex_names is None else self.vertex_names.array
+
+    @cached_property
+    def vertex_names(self) -> Ids | None:
+        return names_of(self.vertex_ids, self.attributes.vertices)
+
+    @cached_property
+    def edge_names(self) -> Ids | None:
+        return names_of(self.edge_ids, self.attributes.edges)
 
     @property
     def n_vertices(self) -> int:

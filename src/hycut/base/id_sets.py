@@ -8,6 +8,14 @@ from hycut.base.ids import Ids, id_array
 
 def positions_in(known: Ids, wanted: Ids) -> Array:
     """The position in `known` of each of `wanted`, or -1."""
+    if known.source is wanted.source:
+        return np.arange(len(known))
+    if hasattr(known.source, "type") and known.source.type == getattr(wanted.source, "type", None):
+        import pyarrow.compute as pc
+
+        from hycut.base.arrow import to_numpy
+
+        return to_numpy(pc.index_in(wanted.source, value_set=known.source), null=-1).astype(int)
     ours, theirs = known.array, wanted.array
     if ours.dtype == object or ours.dtype != theirs.dtype or not len(ours):
         return known.find(theirs.tolist())

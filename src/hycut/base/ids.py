@@ -69,6 +69,15 @@ class Ids:
             return arrow.to_arrow(self.array)
         return arrow.texts(list(map(str, self.array.tolist())))
 
+    @property
+    def only_count(self) -> bool:
+        """Whether the ids say no more than their positions do."""
+        from hycut.base.arrow import TEXT, counting
+
+        if isinstance(self.source, range):
+            return self.source in (range(len(self)), range(1, len(self) + 1))
+        return self.to_arrow().cast(TEXT).equals(counting(len(self)))
+
     @cached_property
     def _index(self) -> dict[Hashable, int]:
         return dict(zip(self.array.tolist(), count()))

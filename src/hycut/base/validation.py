@@ -1,6 +1,7 @@
 """Checks that stand between users' arrays and the kernels, which trust what they are given."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -69,11 +70,26 @@ def has_repeats(ascending: Rows) -> bool:
     return bool(found[0])
 
 
-def first_occurrences(rows: Rows) -> Array:
-    """For each entry, the position of the first entry of its row in the same column."""
-    first = np.empty(len(rows.indices), np.int64)
+def merged(
+    rows: Rows, directions: Array | None, add: bool, name_pin: Callable[[int], str]
+) -> tuple[Rows, Array | None]:
+    """`rows` and their `directions` with repeated pins merged. Their weights `add` up, or agree."""
+    first, values = np.empty(len(rows.indices), np.int64), rows.values
     _first_occurrences(rows.offsets, rows.indices, np.full(rows.n_columns, -1), first)
-    return first
+    if values is not None and add:
+        totals = np.bincount(first, values, len(first))
+        rows = replace(rows, values=checked_weights(totals, len(first), "pin", name_pin))
+    elif values is not None and (differs := values != values[first]).any():
+        pin = int(differs.argmax())
+        raise InputError(
+            f"{name_pin(pin)} has two weights, {values[first[pin]]:g} and {values[pin]:g}. "
+            "Give each pin one weight."
+        )
+    keep = first == np.arange(len(first))
+    if directions is not None:
+        np.bitwise_or.at(directions, first[~keep], directions[~keep])
+        directions = directions[keep]
+    return rows.keep_entries(keep), directions
 
 
 @lean_kernel

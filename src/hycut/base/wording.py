@@ -1,9 +1,12 @@
 """Pieces of messages."""
 
+import re
 from collections.abc import Iterable
 from typing import Any, SupportsInt
 
 from hycut.base.errors import quoted
+
+_IRREGULAR = {"vertex": "vertices", "person": "people"}
 
 
 def listing(names: Iterable[object], limit: int = 30) -> str:
@@ -15,8 +18,16 @@ def listing(names: Iterable[object], limit: int = 30) -> str:
 
 def counted(count: SupportsInt, noun: str) -> str:
     """Such as "1 row" or "1,200 rows"."""
-    plural = "vertices" if noun == "vertex" else f"{noun}s"
-    return f"{int(count):,} {noun if count == 1 else plural}"
+    return f"{int(count):,} {noun if count == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    """By the regular rules of English, but for two nouns."""
+    if noun in _IRREGULAR:
+        return _IRREGULAR[noun]
+    if re.search("[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if re.search("([sxz]|[cs]h)$", noun) else f"{noun}s"
 
 
 def extent(hypergraph: Any) -> str:

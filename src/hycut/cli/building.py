@@ -13,7 +13,7 @@ from hycut.base.errors import InputError, whole_number
 from hycut.base.output import atomic_path
 from hycut.base.wording import extent
 from hycut.cli.method_options import Seed
-from hycut.cli.outputs import check_outputs, turn_for, write_result
+from hycut.cli.outputs import check_outputs, turn_for, write_vertices
 from hycut.cli.summary import say_bound, summarize
 from hycut.cli.terminal import say
 
@@ -81,7 +81,7 @@ class Ending:
             start = time.perf_counter()
             result = hycut.cluster(hypergraph, self.k, cost=built.cost, rng=self.rng)
             summarize(result, time.perf_counter() - start)
-            write_result({"vertex": hypergraph.vertex_ids, "cluster": result.labels}, self.output)
+            write_vertices(hypergraph, {"cluster": result.labels}, self.output)
             if result.k == 2 and not plain:
                 say_bound(result)
         elif plain:

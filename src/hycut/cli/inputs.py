@@ -37,7 +37,11 @@ class Source:
     weight
         The column of edge weights.
     pin_weight
-        The column that weights each vertex within its edge.
+        The column that weights each vertex within its edge. Repeated rows add up.
+    skip_negative
+        Leave out the rows whose weight is negative, such as returns.
+    name
+        The column of the vertices' display names.
     split
         What separates the vertices when one cell lists several, such as ';'.
     edge_split
@@ -67,6 +71,8 @@ class Source:
     edge: str | None = None
     weight: str | None = None
     pin_weight: str | None = None
+    skip_negative: bool = False
+    name: str | None = None
     split: str | None = None
     edge_split: str | None = None
     id: str | None = None
@@ -79,14 +85,16 @@ class Source:
     sheet: str | None = None
     encoding: str | None = None
 
-    def read(self, file: Path, *, quiet: bool = False, backend: str = "cpu") -> "Hypergraph":
-        """Read `file` and, unless `quiet`, say what it held."""
+    def read(
+        self, file: Path, *, quiet: bool = False, backend: str = "cpu", **more: Any
+    ) -> "Hypergraph":
+        """Read `file`, with `more` options of `hycut.read`. Unless `quiet`, say what it held."""
         import pyarrow as pa
 
         from hycut.sources.formats.reading import read
 
         with asking(file):
-            hypergraph = read(file, backend=backend, **asdict(self))
+            hypergraph = read(file, backend=backend, **asdict(self), **more)
         pa.default_memory_pool().release_unused()
         if not quiet:
             weighted = ", with weights," if _is_weighted(hypergraph, backend) else ""

@@ -60,6 +60,19 @@ def write_result(columns: Mapping[str, Any], output: Path | None, backend: str =
         write_table(columns, output, backend)
 
 
+def write_vertices(
+    hypergraph: Any,
+    columns: Mapping[str, Any],
+    output: Path | None,
+    backend: str = "cpu",
+    positions: Any = None,
+) -> None:
+    """Write the ids and any names of the vertices, or of those at `positions`, then `columns`."""
+    from hycut.base.names import id_columns
+
+    write_result({**id_columns(hypergraph, "vertex", positions), **columns}, output, backend)
+
+
 def turn_for(output: Path | None) -> contextlib.AbstractContextManager[None]:
     """Hold the progress line back while a result goes to standard output."""
     return output_turn() if output is None or str(output) == "-" else contextlib.nullcontext()

@@ -51,7 +51,9 @@ class SeedOptions:
         table = read_columns(self.seed_file, header=False, encoding=encoding).table
         columns = [column.to_pylist() for column in table.columns]
         if len(columns) > 1:
-            columns = [cells for cells in columns if str(cells[0]).lower() in _HEADINGS]
+            headings = [str(cells[0]).lower() for cells in columns]
+            wanted = {"vertex"} if "vertex" in headings else _HEADINGS
+            columns = [cells for cells in columns if str(cells[0]).lower() in wanted]
             if len(columns) != 1:
                 raise InputError(
                     f"{self.seed_file} has {table.num_columns} columns. Call one vertex, or give "

@@ -1,12 +1,15 @@
 """What the commands that cluster say of their result."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-from hycut.base.wording import counted
+from hycut.base.wording import counted, listing
 from hycut.cli.terminal import say
 
 if TYPE_CHECKING:
     from hycut.tasks.clustering.result import Clustering
+
+_NAMED = 5
 
 
 def summarize(result: "Clustering", seconds: float) -> None:
@@ -19,6 +22,27 @@ def summarize(result: "Clustering", seconds: float) -> None:
         say(f"k was chosen from the data{runners_up}. Set it with -k.")
     for reason, count in result.unplaced.items():
         say(f"Cluster -1 holds {counted(count, 'vertex')} {reason}.")
+
+
+def say_largest(result: "Clustering") -> None:
+    """How the clusters compare with chance, and what the largest hold."""
+    from hycut.tasks.explanation.markup import Groups, times
+
+    groups = Groups(result)
+    if result.k > 1 and result.lift >= 0:
+        say(
+            f"{groups.vertices.capitalize()} of one cluster share {groups.edges} "
+            f"{times(result.lift)} times as often as by chance. The largest clusters:"
+        )
+        for cluster in groups.order[:_NAMED].tolist():
+            say(f"{cluster:>4}: {groups.name(cluster)} ({result.sizes[cluster]:,})")
+
+
+def first_names(columns: Mapping[str, Any]) -> str:
+    """The vertices or edges of a short table of results, each by its name or else its id."""
+    ids = next(iter(columns.values())).array
+    names = columns["name"].array if "name" in columns else ids
+    return listing(name or id_ for name, id_ in zip(names, ids, strict=True))
 
 
 def say_levels(result: "Clustering") -> None:

@@ -10,13 +10,13 @@ _NEIGHBORS = 15
 
 # Stages of descent: steps, how much attraction is exaggerated, and momentum. The last
 # loosens the groups, so that their points do not hide each other.
-_STAGES = (80, 8.0, 0.5), (120, 0.55, 0.85)
+_STAGES = (80, 10.0, 0.5), (110, 1.0, 0.85), (40, 0.6, 0.85)
 
 # Unchecked, groups fly so far apart that each is drawn as a speck.
-_GRAVITY = 0.1
+_GRAVITY = 0.03
 
 
-def principal_plane(points: Array) -> Array:
+def _principal_plane(points: Array) -> Array:
     """The points along their two directions of greatest spread."""
     centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, 1)))
     return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
@@ -35,7 +35,7 @@ def tsne(points: Array, rng: np.random.Generator) -> Array:
     np.fill_diagonal(distances, np.inf)
     nearest = distances.argpartition(n_neighbors - 1, axis=1)[:, :n_neighbors]
 
-    start = principal_plane(points)
+    start = _principal_plane(points)
     plane = np.ascontiguousarray(0.01 * start.T / (start.std() or 1), np.float32)
     velocity, repulsion = np.zeros_like(plane), np.empty((3, n), np.float32)
     for steps, exaggeration, momentum in _STAGES:

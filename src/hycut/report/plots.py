@@ -11,51 +11,41 @@ Examples
 'Eigenvalue'
 """
 
+import textwrap
 from typing import Any
 
 import numpy as np
 
 from hycut.base.errors import require
-from hycut.report import marks
-from hycut.tasks.clustering.result import Clustering
-from hycut.tasks.explanation.views import grid
+from hycut.report import pictures
+from hycut.report.marks import CHARACTER, Dots, Picture, Rule, Shades, Text, Tile
+from hycut.report.treemap import tiles
+from hycut.tasks.clustering.result import Clustering, check_clustering
+from hycut.tasks.explanation.grid import grid
+from hycut.tasks.explanation.layout import layout
+from hycut.tasks.explanation.markup import Groups
+from hycut.tasks.explanation.tree import tree_of
 
-__all__ = ["embedding", "incidence", "spectrum"]
+__all__ = ["embedding", "incidence", "spectrum", "treemap"]
+
+_POINTS = 7
+
+# These settings keep users' ids from being typeset as mathematics.
+_LETTERING = {"parse_math": False, "usetex": False, "size": _POINTS}
+_BACKDROP = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
 
 
 def spectrum(result: Clustering, ax: Any = None) -> Any:
     """The lowest eigenvalues, with a line after the k-th and dotted ones after its runners-up."""
     ax = _axes(result, ax)
-    values = marks.eigenvalues(result)
-    if not len(values):
-        ax.text(0.5, 0.5, "The method needed no eigenvalues", ha="center", transform=ax.transAxes)
-    ranks = np.arange(1, len(values) + 1)
-    colors = np.where(ranks <= result.k, marks.PALETTE[0], marks.GREY)
-    ax.scatter(ranks, values, s=24 if len(values) < 60 else 8, c=colors, linewidths=0, zorder=3)
-    if result.k <= len(values):
-        ax.axvline(result.k + 0.5, color=marks.PALETTE[0], linewidth=1, label=f"k = {result.k}")
-    for k in marks.runners_up(result, len(values)):
-        ax.axvline(k + 0.5, color=marks.GREY, linewidth=1, linestyle=":", label=f"runner-up {k}")
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc="lower right")
-    ax.locator_params(axis="x", integer=True)
-    ax.set(xlabel="Rank", ylabel="Eigenvalue")
-    return ax
+    return _draw(pictures.spectrum(result, pictures.eigenvalues(result)), ax)
 
 
 def embedding(result: Clustering, ax: Any = None) -> Any:
-    """Up to 1,500 vertices, placed by their eigenvectors and coloured by their cluster."""
+    """A map of up to 1,500 vertices, placed by the company they keep and coloured by cluster."""
     ax = _axes(result, ax)
-    layout = result.explanation.layout
-    colors = list(map(marks.color, result.labels[layout.vertices].tolist()))
-    size = np.clip(6000 / len(colors), 6, 36)
-    ax.scatter(*layout.places.T, s=size, c=colors, alpha=0.75, linewidths=0)
-    box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.8, "linewidth": 0}
-    for cluster, place in marks.centres(result).items():
-        ax.text(*place, str(cluster), ha="center", va="center", color="black", size=8, bbox=box)
-    ax.set(xticks=[], yticks=[], aspect="equal", xlabel=layout.description)
-    ax.set(xlim=(-0.05, 1.05), ylim=(-0.05, 1.05))
-    return ax
+    ax.set_aspect("equal")
+    return _draw(pictures.embedding(Groups(result), layout(result.explanation)), ax)
 
 
 def incidence(result: Clustering, ax: Any = None) -> Any:
@@ -64,27 +54,60 @@ def incidence(result: Clustering, ax: Any = None) -> Any:
     Below the dotted line are the edges that have no majority in one cluster.
     """
     ax = _axes(result, ax)
-    cells = grid(result.explanation)
-    to_rgba = require("matplotlib.colors", "plot").to_rgba_array
-    image = np.tile(to_rgba(list(map(marks.color, cells.clusters))), (len(cells.shades), 1, 1))
-    image[..., 3] = cells.shades
-    ax.imshow(image, extent=(0, 1, 1, 0), aspect="auto", interpolation="nearest")
-    if cells.mixed_from < 1:
-        ax.axhline(cells.mixed_from, color=marks.GREY, linewidth=1, linestyle=":")
-    numbers = marks.numbered_columns(cells)
-    ax.set_xticks(list(numbers.values()), list(map(str, numbers)))
-    ax.set(yticks=[], xlabel="Vertices, by cluster")
-    names = marks.row_names(cells, result.hypergraph.edge_ids)
-    # Tick labels are remade on drawing and can lose these settings, which keep ids as text.
-    plain = {"parse_math": False, "usetex": False}
-    for row, name in enumerate(names):
-        ax.text(-0.01, (row + 0.5) / len(names), name, ha="right", va="center", size=7, **plain)
-    ax.set_ylabel("" if names else "Edges, by cluster")
+    return _draw(pictures.incidence(result, grid(result.explanation)), ax)
+
+
+def treemap(result: Clustering, ax: Any = None) -> Any:
+    """The clusters as named tiles of their size or, if they are many, families of them."""
+    ax, tree = _axes(result, ax), tree_of(result, finer=False)
+    ax.set(xlim=(0, 1), ylim=(1, 0), xticks=[], yticks=[], frame_on=False)
+    for tile in tiles(Groups(result), tree, tree.roots[-1]):
+        _draw_tile(tile, ax)
     return ax
 
 
 def _axes(result: Clustering, ax: Any) -> Any:
-    marks.check_result(result)
+    check_clustering(result)
     if ax is None:
         ax = require("matplotlib.pyplot", "plot").subplots(layout="constrained")[1]
     return ax
+
+
+def _draw(picture: Picture, ax: Any) -> Any:
+    x, y = picture.x, picture.y
+    for mark in picture.marks:
+        match mark:
+            case Dots():
+                area = 2.5 * mark.radius**2
+                ax.scatter(*mark.places.T, s=area, c=mark.colors, alpha=0.8, linewidths=0, zorder=3)
+            case Shades():
+                colors = require("matplotlib.colors", "plot").to_rgba_array(mark.colors)
+                image = np.tile(colors, (len(mark.opacities), 1, 1))
+                image[..., 3] = mark.opacities
+                extent = x.start, x.end, y.start, y.end
+                ax.imshow(image, extent=extent, aspect="auto", interpolation="nearest")
+            case Rule():
+                line = ax.axvline if mark.axis == "x" else ax.axhline
+                line(mark.at, color=mark.color, linewidth=1, linestyle=":" if mark.dotted else "-")
+            case Text():
+                style = {"color": "black", "bbox": _BACKDROP, "zorder": 4} if mark.strong else {}
+                ax.text(*mark[:3], ha=mark.align, va="center", **_LETTERING, **style)
+    ax.set_xticks(list(x.ticks), list(x.ticks.values()))
+    ax.set_yticks(list(y.ticks), list(y.ticks.values()))
+    ax.set(xlim=x[:2], ylim=y[:2], xlabel=x.label, ylabel=y.label)
+    return ax
+
+
+def _draw_tile(tile: Tile, ax: Any) -> None:
+    left, top, width, height = tile.box
+    patch = require("matplotlib.patches", "plot").Rectangle(
+        (left, top), width, height, facecolor=(tile.color, 0.3), edgecolor="white", linewidth=2
+    )
+    ax.add_patch(patch)
+    # The axes' size in lines of text.
+    across, down = ax.bbox.size * 72 / ax.figure.dpi / _POINTS
+    n_columns, n_lines = int((width * across - 1) / CHARACTER), int((height * down - 1) / 1.2)
+    if n_columns > 3 and n_lines > 0:
+        lines = [line for text in tile[2:] for line in textwrap.wrap(str(text), n_columns)]
+        corner = left + 0.5 / across, top + 0.5 / down
+        ax.text(*corner, "\n".join(lines[:n_lines]), va="top", **_LETTERING)

@@ -1,120 +1,92 @@
-"""The report's pictures as inline SVG, which needs no plotting library and keeps text as text."""
+"""A picture as inline SVG, which needs no plotting library and keeps text as text."""
 
 import html
+from collections.abc import Iterator
+from itertools import zip_longest
 
 import numpy as np
 
-from hycut.base.arrays import Array
-from hycut.report import marks
-from hycut.tasks.clustering.result import Clustering
-from hycut.tasks.explanation.markup import escaped
-from hycut.tasks.explanation.views import Grid
+from hycut.report.marks import SIDE, Dots, Picture, Rule, Shades, Text
 
-# Each picture is a square of this side, about a phone's width in pixels.
-_SIDE = 360
 _SHADES = 12
+_BOTTOM_MARGIN = 38
 
 
-def spectrum(result: Clustering, values: Array) -> str:
-    """The eigenvalues by rank, with a line after the k-th and dotted ones after its runners-up."""
-    left, right, top, bottom = 52, _SIDE - 12, 24, _SIDE - 38
-    levels = _round_steps(float(values.max()) or 1.0)
-
-    def x(rank: float) -> float:
-        return left + (right - left) * (rank - 0.5) / (1.03 * len(values))
-
-    def y(value: float) -> float:
-        return bottom - (bottom - top) * value / levels[-1]
-
-    parts = [_text((left + right) / 2, _SIDE - 6, "Rank"), _text(2, 8, "Eigenvalue", "start")]
-    for level in levels:
-        parts += [_line(left, y(level), right, y(level), "rule")]
-        parts += [_text(left - 6, y(level), f"{level:.3g}", "end")]
-    ranks = [rank for rank in _round_steps(len(values)) if 1 < rank <= len(values)]
-    parts += [_text(x(r), bottom + 14, f"{r:.0f}") for r in [1, *ranks] if r == round(r)]
-    for k in marks.runners_up(result, len(values)):
-        parts += [_line(x(k + 0.5), top, x(k + 0.5), bottom, "dotted")]
-    if result.k <= len(values):
-        at = x(result.k + 0.5)
-        parts += [_line(at, top, at, bottom, "chosen")]
-        offset, anchor = (-5, "end") if at > _SIDE / 2 else (5, "start")
-        parts += [_text(at + offset, bottom - 12, f"k = {result.k}", f"{anchor} strong")]
-    radius = float(np.clip(130 / len(values), 2, 4))
-    for rank, value in enumerate(values.tolist(), 1):
-        fill = marks.PALETTE[0] if rank <= result.k else marks.GREY
-        size = 4 if rank == result.k + 1 else radius  # it may be the only one past the gap
-        parts += [_dot(x(rank), y(value), size, fill, f"{rank}: {value:.3g}")]
-    return _picture("The lowest eigenvalues", parts)
+def svg(picture: Picture) -> str:
+    parts = "".join(_Canvas(picture).parts())
+    return f'<svg viewBox="0 0 {SIDE} {SIDE}" role="img" aria-label="{picture.title}">{parts}</svg>'
 
 
-def embedding(result: Clustering) -> str:
-    """The sampled vertices, each of which names itself under the pointer."""
-    layout, ids = result.explanation.layout, result.hypergraph.vertex_ids
-    radius = float(np.clip(50 / np.sqrt(len(layout.vertices)), 1.8, 4.5))
+class _Canvas:
+    def __init__(self, picture: Picture) -> None:
+        self.picture, self.left = picture, picture.margin
+        self.width, self.height = SIDE - self.left, SIDE - _BOTTOM_MARGIN * bool(picture.x.label)
 
-    def at(place: Array) -> tuple[float, float]:
-        return 14 + (_SIDE - 28) * place[0], 14 + (_SIDE - 28) * (1 - place[1])
+    def x(self, value: float) -> float:
+        axis = self.picture.x
+        return self.left + self.width * (value - axis.start) / (axis.end - axis.start)
 
-    parts = ['<g fill-opacity=".75">']
-    for vertex, place in zip(layout.vertices.tolist(), layout.places, strict=True):
-        cluster = result.labels[vertex]
-        title = f"{escaped(ids[vertex])}, in cluster {cluster}"
-        parts += [_dot(*at(place), radius, marks.color(cluster), title)]
-    parts += ["</g>"]
-    for cluster, place in marks.centres(result).items():
-        parts += [_text(*at(place), str(cluster), "strong")]
-    return _picture("The vertices, coloured by cluster", parts)
+    def y(self, value: float) -> float:
+        axis = self.picture.y
+        return self.height * (axis.end - value) / (axis.end - axis.start)
+
+    def parts(self) -> Iterator[str]:
+        yield from self._axes()
+        for mark in self.picture.marks:
+            match mark:
+                case Dots():
+                    yield from self._dots(mark)
+                case Shades():
+                    yield from self._shades(mark)
+                case Rule():
+                    yield self._rule(mark)
+                case Text():
+                    style = f"{mark.align}{' strong' * mark.strong}"
+                    yield _text(self.x(mark.x), self.y(mark.y), mark.text, style)
+
+    def _axes(self) -> Iterator[str]:
+        x, y = self.picture.x, self.picture.y
+        yield f'<rect x="{self.left:.1f}" width="{self.width:.1f}" height="{self.height}"/>'
+        for at, tick in x.ticks.items():
+            yield _text(self.x(at), self.height + 12, tick)
+        for at, tick in y.ticks.items():
+            yield _text(self.left - 5, self.y(at), tick, "right")
+        yield _text(self.left + self.width / 2, SIDE - 8, x.label)
+        yield f'<g transform="rotate(-90)">{_text(-self.height / 2, 8, y.label)}</g>'
+
+    def _dots(self, dots: Dots) -> Iterator[str]:
+        each = zip_longest(dots.places.tolist(), dots.colors, dots.titles, dots.clusters)
+        for (x, y), fill, title, cluster in each:
+            place = f'cx="{self.x(x):.1f}" cy="{self.y(y):.1f}" r="{dots.radius:.1f}"'
+            group = "" if cluster is None else f' data-group="{cluster}"'
+            yield f'<circle {place} fill="{fill}"{group}><title>{_escape(title)}</title></circle>'
+
+    def _rule(self, rule: Rule) -> str:
+        if rule.axis == "x":
+            path = f"M{self.x(rule.at):.1f} 0v{self.height}"
+        else:
+            path = f"M{self.left:.1f} {self.y(rule.at):.1f}h{self.width:.1f}"
+        dashes = ' stroke-dasharray="2 3"' * rule.dotted
+        return f'<path stroke="{rule.color}"{dashes} d="{path}"/>'
+
+    def _shades(self, cells: Shades) -> Iterator[str]:
+        """One path for each colour and shade, with a short stroke for each cell."""
+        n_rows, n_columns = cells.opacities.shape
+        scale = f"scale({self.width / n_columns:.4f} {self.height / n_rows:.4f}) translate(0 .5)"
+        yield f'<g transform="translate({self.left:.1f}) {scale}" shape-rendering="crispEdges">'
+        shades, colors = np.ceil(cells.opacities * _SHADES), np.array(cells.colors)
+        for color in np.unique(colors):
+            own = shades * (colors == color)
+            for shade in np.unique(own[own > 0]):
+                places = np.argwhere(own == shade).tolist()
+                path = "".join(f"M{column} {row}h1" for row, column in places)
+                yield f'<path stroke="{color}" stroke-opacity="{shade / _SHADES:.2f}" d="{path}"/>'
+        yield "</g>"
 
 
-def incidence(result: Clustering, grid: Grid) -> str:
-    """The grid as one path for each colour and shade, with a short stroke for each cell."""
-    names = marks.row_names(grid, result.hypergraph.edge_ids)
-    left = 6 + 5.2 * max(map(len, names)) if names else 1
-    width, height = _SIDE - 1 - left, _SIDE - 38
-    n_rows, n_columns = grid.shades.shape
-    scale = f"translate({left} 1) scale({width / n_columns} {height / n_rows}) translate(0 .5)"
-    parts = [f'<g transform="{scale}" shape-rendering="crispEdges">']
-    shades = np.ceil(grid.shades * _SHADES)
-    colors = np.array(list(map(marks.color, grid.clusters)))
-    for color in np.unique(colors):
-        for shade in range(1, _SHADES + 1):
-            cells = np.argwhere((shades == shade) & (colors == color)).tolist()
-            if path := "".join(f"M{column} {row}h1" for row, column in cells):
-                opacity = f"{shade / _SHADES:.2f}"
-                parts += [f'<path stroke="{color}" stroke-opacity="{opacity}" d="{path}"/>']
-    parts += [f'</g><rect class="rule" x="{left}" y="1" width="{width}" height="{height}"/>']
-
-    if grid.mixed_from < 1:
-        level = 1 + height * grid.mixed_from
-        parts += [_line(left, level, left + width, level, "dotted")]
-    for row, name in enumerate(names):
-        parts += [_text(left - 4, 1 + height * (row + 0.5) / n_rows, name, "end small")]
-    for cluster, middle in marks.numbered_columns(grid).items():
-        parts += [_text(left + width * middle, height + 14, str(cluster))]
-    parts += [_text(left + width / 2, _SIDE - 6, "Vertices, by cluster")]
-    return _picture("The incidence matrix, ordered by cluster", parts)
+def _escape(text: str) -> str:
+    return html.escape(text, quote=False)
 
 
-def _round_steps(end: float) -> list[float]:
-    """At most six equal, round steps from 0 to `end` or just past it."""
-    steps = 10 ** np.floor(np.log10(end / 6)) * np.array([1, 2, 5, 10])
-    step = steps[steps * 6 >= end][0]
-    return (step * np.arange(np.ceil(end / step - 1e-9) + 1)).tolist()
-
-
-def _picture(label: str, parts: list[str]) -> str:
-    box = f"0 0 {_SIDE} {_SIDE}"
-    return f'<svg viewBox="{box}" role="img" aria-label="{label}">{"".join(parts)}</svg>'
-
-
-def _text(x: float, y: float, text: str, classes: str = "") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" class="{classes}">{html.escape(text)}</text>'
-
-
-def _line(x1: float, y1: float, x2: float, y2: float, name: str) -> str:
-    return f'<path class="{name}" d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}"/>'
-
-
-def _dot(x: float, y: float, radius: float, fill: str, title: str) -> str:
-    place = f'cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}"'
-    return f'<circle {place} fill="{fill}"><title>{title}</title></circle>'
+def _text(x: float, y: float, text: str, style: str = "center") -> str:
+    return text and f'<text x="{x:.1f}" y="{y:.1f}" class="{style}">{_escape(text)}</text>'

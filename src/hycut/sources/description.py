@@ -7,7 +7,7 @@ import numpy as np
 
 from hycut.base.arrays import Array
 from hycut.base.hypergraph import Hypergraph
-from hycut.base.ids import Ids
+from hycut.base.names import Kind, display_names
 from hycut.base.wording import listing
 
 
@@ -15,8 +15,8 @@ def describe(hypergraph: Hypergraph) -> dict[str, str]:
     """Headings and their texts. What the hypergraph does not have is left out."""
     degrees, components = hypergraph.by_vertex.sizes, np.bincount(hypergraph.components)
     facts = {
-        "Vertices": _examples(hypergraph.vertex_ids),
-        "Edges": _examples(hypergraph.edge_ids),
+        "Vertices": _examples(hypergraph, "vertex", hypergraph.n_vertices),
+        "Edges": _examples(hypergraph, "edge", hypergraph.n_edges),
         "Pins": f"{hypergraph.n_pins:,}",
         "Vertices per edge": _spread(hypergraph.sizes),
         "Edges per vertex": _spread(degrees),
@@ -35,9 +35,9 @@ def describe(hypergraph: Hypergraph) -> dict[str, str]:
     return {heading: text for heading, text in facts.items() if text}
 
 
-def _examples(ids: Ids) -> str:
-    first = listing(ids[i] for i in range(min(len(ids), 3)))
-    return f"{len(ids):,} ({first}{', ...' * (len(ids) > 3)})" if len(ids) else "0"
+def _examples(hypergraph: Hypergraph, kind: Kind, count: int) -> str:
+    first = listing(display_names(hypergraph, kind, np.arange(min(count, 3))))
+    return f"{count:,} ({first}{', ...' * (count > 3)})" if count else "0"
 
 
 def _count(chosen: Array) -> str:

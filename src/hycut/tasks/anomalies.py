@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hycut.base.arrays import Array, Rng, frozen
-from hycut.base.errors import InputError, choose, require, whole_number
+from hycut.base.errors import InputError, choose, whole_number
 from hycut.base.hypergraph import Hypergraph
+from hycut.base.names import id_columns, to_frame
 from hycut.base.progress import progress
 from hycut.tasks.clustering.cluster import cluster
 from hycut.tasks.clustering.result import Clustering
@@ -53,18 +54,18 @@ class Anomalies:
         worst = scored[highest(scores[scored], count)]
         if of == "vertices":
             return {
-                "vertex": hypergraph.vertex_ids.take(worst),
+                **id_columns(hypergraph, "vertex", worst),
                 "score": scores[worst],
                 "cluster": result.labels[worst],
                 "runner_up": result.runner_up[worst],
             }
         overlap = result.explanation.overlap
         return {
-            "edge": hypergraph.edge_ids.take(worst),
+            **id_columns(hypergraph, "edge", worst),
             "score": scores[worst],
             "size": hypergraph.sizes[worst],
             "cluster": overlap.homes[worst],
-            "in_cluster": overlap.at_home[worst],
+            "in_cluster": overlap.at_home[worst].astype(np.int32),
         }
 
     def to_frame(self, of: str = "edges") -> Any:
@@ -72,8 +73,7 @@ class Anomalies:
 
         An edge's cluster is the one that has the most of its vertices: `in_cluster` of `size`.
         """
-        columns = {name: getattr(own, "array", own) for name, own in self.columns(of).items()}
-        return require("pandas", "pandas").DataFrame(columns)
+        return to_frame(self.columns(of))
 
     def __repr__(self) -> str:
         edges, vertices = self.worst_edges(3).tolist(), self.worst_vertices(3).tolist()

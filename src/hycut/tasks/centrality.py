@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from hycut.base.arrays import Array, frozen
-from hycut.base.errors import ConvergenceError, InputError, choose, require, whole_number
+from hycut.base.errors import ConvergenceError, InputError, choose, whole_number
 from hycut.base.hypergraph import Hypergraph, check_hypergraph
+from hycut.base.names import Kind, id_columns, to_frame
 from hycut.base.threads import serial_blas
 from hycut.linalg.eigen.perron import perron_vectors
 from hycut.tasks.explanation.figures import highest
@@ -44,14 +45,13 @@ class Centrality:
 
     def columns(self, of: str = "vertices", count: int | None = None) -> dict[str, Any]:
         """The columns of `to_frame`, which need no pandas."""
-        hypergraph = self.hypergraph
-        kinds = {
-            "vertices": ("vertex", hypergraph.vertex_ids, self.values),
-            "edges": ("edge", hypergraph.edge_ids, self.edge_values),
+        kinds: dict[str, tuple[Kind, Array]] = {
+            "vertices": ("vertex", self.values),
+            "edges": ("edge", self.edge_values),
         }
-        name, ids, values = choose("kind", of, kinds)
+        kind, values = choose("kind", of, kinds)
         order = highest(values, len(values) if count is None else whole_number("count", count))
-        return {name: ids.take(order), "centrality": values[order]}
+        return {**id_columns(self.hypergraph, kind, order), "centrality": values[order]}
 
     def top_vertices(self, count: int = 10) -> Array:
         """The ids of the most central vertices, from the very most."""
@@ -63,8 +63,7 @@ class Centrality:
 
     def to_frame(self, of: str = "vertices") -> Any:
         """A pandas frame of the "vertices" or the "edges", most central first."""
-        columns = {name: getattr(own, "array", own) for name, own in self.columns(of).items()}
-        return require("pandas", "pandas").DataFrame(columns)
+        return to_frame(self.columns(of))
 
     def __repr__(self) -> str:
         top = self.top_vertices(3).tolist()

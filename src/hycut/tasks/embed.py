@@ -8,8 +8,9 @@ import numpy as np
 from hycut.base.arrays import Array, Rng, frozen, generator
 from hycut.base.backends.choice import BackendLike, incidence_of
 from hycut.base.backends.seam import Block
-from hycut.base.errors import InputError, LimitError, choose, require, whole_number
+from hycut.base.errors import InputError, LimitError, choose, whole_number
 from hycut.base.hypergraph import Hypergraph
+from hycut.base.names import id_columns, to_frame
 from hycut.base.threads import serial_blas
 from hycut.linalg.eigen.solve import with_fixed_signs
 from hycut.tasks.clustering.cluster import for_projection, linearized
@@ -56,9 +57,7 @@ class Embedding:
 
     def to_frame(self) -> Any:
         """A pandas frame with a row for each vertex."""
-        return require("pandas", "pandas").DataFrame(
-            {"vertex": self.hypergraph.vertices, **self.columns()}
-        )
+        return to_frame({**id_columns(self.hypergraph), **self.columns()})
 
     def __repr__(self) -> str:
         n_vertices, dimensions = self.coordinates.shape

@@ -96,7 +96,7 @@ RESULT = {
     "cluster": np.array([0, 1, -1, 0]),
     "score": [0.5, None, 2, 1e-9],
 }
-CSV = 'vertex,cluster,score\n007,0,0.5\n"a,""b""",1,\n=1+1,-1,2\né\x1b[2J,0,1e-9\n'
+CSV = 'vertex,cluster,score\n007,0,0.5\n"a,""b""",1,\n\'=1+1,-1,2\né\x1b[2J,0,1e-9\n'
 
 
 def test_result_tables(tmp_path, capfd, monkeypatch):

@@ -173,11 +173,13 @@ def test_ids_that_would_merge_are_refused(tmp_path, ids):
 
 
 @pytest.mark.parametrize("format", ["membership", "d4m-triples"])
-def test_the_order_and_repeats_of_rows_change_nothing(tmp_path, format):
+def test_the_order_of_rows_changes_nothing_and_only_memberships_add_up(tmp_path, format):
     rng = np.random.default_rng(0)
     pins = {(f"v{v}", f"e{e}", (v + e) % 3 + 0.5) for v, e in rng.integers(9, size=(40, 2))}
     lines = [f"{v},{e},{w}\n" for v, e, w in sorted(pins)]
     options = {"vertex": "rows"} if "d4m" in format else {"vertex": 1, "edge": 2, "pin_weight": 3}
+    if format == "membership":
+        pins = {(v, e, w * (1 + (i < 5))) for i, (v, e, w) in enumerate(sorted(pins))}
     for _ in range(5):
         (path := tmp_path / "a.csv").write_text("".join(rng.permutation(lines + lines[:5])))
         edges, *_ = contents(hycut.read(path, format=format, **options))

@@ -55,10 +55,12 @@ def test_central_vertices_have_the_most_ties_inside_beyond_chance(seed):
     H = hg.incidence().toarray()
     ties = H * (hg.weights / np.maximum(hg.sizes - 1, 1)) @ (H > 0).T
     np.fill_diagonal(ties, 0)
-    degrees = ties.sum(axis=1)
+    degrees = ties.sum(axis=1) * (labels >= 0)
     chance = np.outer(degrees / (degrees.sum() - degrees), degrees) * (1 - np.eye(30))
     inner = ((ties - chance) * (labels[:, None] == labels)).sum(axis=1)
     for cluster, found in enumerate(result.central_vertices(3)):
+        block = np.ix_(labels == cluster, labels == cluster)
+        assert result.lifts[cluster] == pytest.approx(ties[block].sum() / chance[block].sum())
         assert (labels[found] == cluster).all()
         assert inner[found] == pytest.approx(np.sort(inner[labels == cluster])[:-4:-1])
 
@@ -72,6 +74,27 @@ def test_characteristic_edges_correlate_best(seed):
         with np.errstate(invalid="ignore"):
             phi = np.nan_to_num(np.corrcoef(result.labels[placed] == cluster, H.T)[0, 1:])
         assert phi[found] == pytest.approx(np.sort(phi[phi > 1e-12])[::-1])
+
+
+def test_lift_tells_clusters_from_shuffled_labels_even_among_huge_edges():
+    rng = np.random.default_rng(0)
+    truth = np.arange(900) % 3
+    cells = np.where(rng.random((12, 900)) < 0.4, truth, rng.integers(3, size=(12, 900)))
+    hg = hycut.read({f"c{i}": column for i, column in enumerate(cells)}, format="table")
+    # Two rows of a class agree in a column with chance 0.6^2 + 2 * 0.2^2, and any two with 1/3.
+    assert labelled(hg, truth).lifts == pytest.approx([0.44 * 3] * 3, abs=0.04)
+    shuffled = labelled(hg, rng.permutation(truth))
+    assert [shuffled.lift, *shuffled.lifts] == pytest.approx([1] * 4, abs=0.01)
+    assert labelled(hg, [0] * 900).lift == pytest.approx(1)
+
+
+def test_clusters_are_named_by_whichever_side_has_words():
+    orders = {"A1": ["tea", "cup", "pot"], "A2": ["tea", "cup"], "A3": ["axe", "log"]}
+    assert labelled(Hypergraph(orders), [0, 0, 0, 1, 1]).cluster_names[0] == "tea; cup; pot"
+    words = {"tea": [1, 2, 3], "cup": [1, 2], "axe": [4, 5]}
+    assert labelled(Hypergraph(words), [0, 0, 0, 1, 1]).cluster_names == ["tea; cup", "axe"]
+    table = hycut.read({"size": list("aabbcc"), "hue": list("rrrrgg")}, format="table")
+    assert labelled(table, [0, 0, 0, 0, 1, 1]).cluster_names[0] == "hue=r; size=a"
 
 
 def test_a_vertex_that_goes_with_everything_is_not_central():
@@ -167,4 +190,4 @@ def test_notebook_view_is_short_and_keeps_ids_as_text():
     hg = Hypergraph({f"<i>{c}": [f"<b>{c}", f"{c}&"] for c in range(50)})
     view = hycut.cluster(hg, 50)._repr_html_()
     assert "<b>" not in view and "<i>" not in view and "&lt;b&gt;0" in view
-    assert view.count("<tr>") == 21 and "first 20 of 50" in view
+    assert view.count("<tr") == 21 and "in 50 groups" in view and "the largest 20" in view

@@ -7,11 +7,11 @@ from cyclopts import Parameter
 
 import hycut
 from hycut.base.errors import whole_number
-from hycut.base.wording import listing
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import Seed
 from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.summary import first_names
 from hycut.cli.terminal import say
 
 
@@ -50,10 +50,8 @@ def anomalies(
     chosen_cost = resolve_cost(cost)
     found = hycut.anomalies(source.read(file), k, cost=chosen_cost, rng=rng)
     say(f"Scored against {found.clustering.k:,} clusters ({found.clustering.method}).")
-    for kind, scores, worst in (
-        ("edges", found.edge_scores, found.worst_edges(5)),
-        ("vertices", found.vertex_scores, found.worst_vertices(5)),
-    ):
+    for kind, scores in ("edges", found.edge_scores), ("vertices", found.vertex_scores):
         share = f"{(scores > 0).sum():,} of {len(scores):,} {kind}"
-        say(f"{share} are out of place, with a score above 0. The worst fits: {listing(worst)}.")
+        worst = first_names(found.columns(kind, 5))
+        say(f"{share} are out of place, with a score above 0. The worst fits: {worst}.")
     write_result(found.columns(of, top), output)

@@ -7,7 +7,7 @@ from hycut.base.errors import whole_number
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import Seed
-from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.splits import summarized_sides
 from hycut.cli.terminal import say
 
@@ -41,4 +41,4 @@ def bisect(
     sides = summarized_sides(hypergraph, resolved, found, found.lower_bound)
     if found.cut == 0:
         say("Nothing joins the two sides. To cut through a component, raise --min-size.")
-    write_result({"vertex": hypergraph.vertex_ids, "side": sides}, output)
+    write_vertices(hypergraph, {"side": sides}, output)

@@ -7,6 +7,7 @@ import hycut
 from hycut.base.errors import InputError, whole_number
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.summary import first_names
 from hycut.cli.terminal import say
 
 
@@ -42,8 +43,6 @@ def centrality(
     max_steps
         The most products that the eigenvector may take.
     """
-    from hycut.base.wording import listing
-
     if top is not None:
         whole_number("--top", top)
     if alpha is not None and method != "pagerank":
@@ -51,6 +50,6 @@ def centrality(
     check_outputs(output, source.files(file))
     found = hycut.centrality(source.read(file), method, alpha=alpha, tol=tol, max_steps=max_steps)
     say(f"Reached a residual of {found.residual:.1e} in {found.n_products:,} products.")
-    say(f"The most central vertices: {listing(found.top_vertices(5))}.")
-    say(f"The most central edges: {listing(found.top_edges(5))}.")
+    for kind in "vertices", "edges":
+        say(f"The most central {kind}: {first_names(found.columns(kind, 5))}.")
     write_result(found.columns(of, top), output)

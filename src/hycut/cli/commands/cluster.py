@@ -7,13 +7,14 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import hycut
-from hycut.base.errors import InputError, quoted, whole_number
+from hycut.base.errors import InputError, whole_number
+from hycut.cli.cluster_files import NO_SHARE_FILES, File, ShareFiles, as_cells, read_clusters
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import DEFAULT_TEXTBOOK, Seed, TextbookOptions
-from hycut.cli.outputs import Output, check_outputs, turn_for, write_result
+from hycut.cli.outputs import Output, check_outputs, turn_for, write_result, write_vertices
 from hycut.cli.ranks import BackendOption, refuse_on_ranks
-from hycut.cli.summary import say_bound, say_levels, summarize
+from hycut.cli.summary import say_bound, say_largest, say_levels, summarize
 
 
 def cluster(
@@ -24,8 +25,11 @@ def cluster(
     output: Output = None,
     levels: bool = False,
     confidence: bool = False,
-    table: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
-    report: Annotated[Path | None, Parameter(allow_leading_hyphen=True)] = None,
+    table: File = None,
+    report: File = None,
+    shares: ShareFiles = NO_SHARE_FILES,
+    profile: Annotated[list[str] | None, Parameter(json_list=False)] = None,
+    profile_output: File = None,
     cost: CostOption = None,
     method: str = "auto",
     previous: Path | None = None,
@@ -36,7 +40,8 @@ def cluster(
 ) -> None:
     """Split the vertices into clusters that few edges cross.
 
-    Writes the columns vertex and cluster. Cluster -1 holds the vertices that cannot be placed.
+    Writes the columns vertex, name if there are names, and cluster. Cluster -1 holds the vertices
+    that cannot be placed.
 
     Parameters
     ----------
@@ -51,10 +56,15 @@ def cluster(
         Add the columns confidence and runner_up: the probability that each vertex is in the right
         cluster, and the likeliest other one.
     table
-        A file for a row on each cluster: its size, conductance, mean confidence, central vertices
-        and characteristic edges.
+        A file for a row on each cluster: its name, size, lift over chance, central vertices and
+        more.
     report
-        An HTML file for one offline page with pictures of the result and that table.
+        An HTML file for one offline page that presents the clusters.
+    profile
+        A column of the input that takes no part, and on which the clusters are compared; repeat for
+        more. The report shows its means or shares.
+    profile_output
+        A file for all of those figures.
     method
         auto, textbook, or sweep or bisect to split recursively.
     previous
@@ -62,15 +72,20 @@ def cluster(
     """
     if k is not None:
         whole_number("k", k)
-    serial = {"--report": report, "--table": table, "--confidence": confidence, "--cost": cost}
-    serial |= {"--levels": levels, "--previous": previous}
-    serial |= {f"--method {method}": method in ("sweep", "bisect")}
+    files = {"table": table, "report": report, "profile_output": profile_output, **shares.paths}
+    serial: dict[str, Any] = {f"--{name.replace('_', '-')}": path for name, path in files.items()}
+    serial |= {"--confidence": confidence, "--cost": cost, "--levels": levels}
+    serial |= {"--previous": previous, f"--method {method}": method in ("sweep", "bisect")}
     refuse_on_ranks(backend, serial)
-    check_outputs(output, source.files(file), previous, cost, table=table, report=report)
+    if profile_output is not None and not profile:
+        raise InputError("Name the columns for --profile-output with --profile.")
+    if profile and profile_output is None and report is None:
+        raise InputError("The figures of --profile need a file: give --report or --profile-output.")
+    check_outputs(output, source.files(file), previous, cost, **files)
     chosen_cost = "all-or-nothing" if cost is None else resolve_cost(cost)
     chosen_method = textbook.resolve(method)
-    hypergraph = source.read(file, backend=backend)
-    old = None if previous is None else _previous(previous, hypergraph)
+    hypergraph = source.read(file, backend=backend, profile=profile)
+    old = None if previous is None else read_clusters(previous, hypergraph.vertex_ids)
     start = time.perf_counter()
     result = hycut.cluster(
         hypergraph,
@@ -82,43 +97,26 @@ def cluster(
         rng=rng,
     )
     summarize(result, time.perf_counter() - start)
+    # Naming takes a pass over the pins, and its kernels would lengthen a plain first run.
+    if report or table or (backend != "mpi" and hypergraph.vertex_names is not None):
+        say_largest(result)
 
-    columns: dict[str, Any] = {"vertex": hypergraph.vertex_ids, "cluster": result.labels}
+    columns: dict[str, Any] = {"cluster": result.labels}
     if confidence:
-        columns |= {"confidence": result.confidence.round(6), "runner_up": result.runner_up}
+        columns |= {"confidence": result.confidence, "runner_up": result.runner_up}
     if levels:
         columns |= {f"level_{i}": level.labels for i, level in enumerate(result.levels, 1)}
         say_levels(result)
-    write_result(columns, output, backend)
+    write_vertices(hypergraph, as_cells(columns), output, backend)
     if cost is not None and result.k == 2:
         say_bound(result)
     if table is not None:
-        write_result(_cells(result.cluster_columns()), table)
+        write_result(as_cells(result.cluster_columns()), table)
+    shares.write(result)
+    if profile_output is not None:
+        write_result(result.profile().columns(), profile_output)
     if report is not None:
         from hycut.report.page import write_report
 
         with turn_for(report):
             write_report(result, report, title=None if str(file) == "-" else file.name)
-
-
-def _cells(columns: dict[str, Any]) -> dict[str, Any]:
-    """Columns for a file: a list of ids becomes one cell of text, and a share has six digits."""
-    columns["confidence"] = columns["confidence"].round(6)
-    return {
-        name: ["; ".join(map(str, ids)) for ids in column] if isinstance(column, list) else column
-        for name, column in columns.items()
-    }
-
-
-def _previous(path: Path, hypergraph: "hycut.Hypergraph") -> dict:
-    from hycut.sources.tables.labels import read_labels
-
-    ids = hypergraph.vertex_ids
-    texts = read_labels(path, ids).aligned(ids, allow_unknown=True)
-    known = texts.astype(bool)
-    try:
-        return dict(zip(ids.array[known].tolist(), map(int, texts[known]), strict=True))
-    except ValueError as error:
-        raise InputError(
-            f"{path}: clusters must be whole numbers ({quoted(str(error))})."
-        ) from None

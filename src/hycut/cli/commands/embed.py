@@ -9,7 +9,7 @@ import hycut
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import DEFAULT_TEXTBOOK, Seed, TextbookOptions
-from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.ranks import BackendOption, refuse_on_ranks
 from hycut.cli.terminal import say
 
@@ -50,4 +50,4 @@ def embed(
     placed = int(result.placed.sum())
     placed = hypergraph.backend.comm.allreduce(placed) if backend == "mpi" else placed
     say(f"Placed {placed:,} of {hypergraph.n_vertices:,} vertices ({result.method}).")
-    write_result({"vertex": hypergraph.vertex_ids, **result.columns()}, output, backend)
+    write_vertices(hypergraph, result.columns(), output, backend)

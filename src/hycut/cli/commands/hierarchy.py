@@ -11,7 +11,7 @@ from hycut.base.errors import InputError, whole_number
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import Seed
-from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.outputs import Output, check_outputs, write_result, write_vertices
 from hycut.cli.terminal import say
 
 _SPLITS_SHOWN = 12
@@ -64,7 +64,7 @@ def hierarchy(
     tree = hycut.hierarchy(
         hypergraph, k, cost=chosen_cost, method=method, straddling=straddling, rng=rng
     )
-    columns = {"vertex": hypergraph.vertex_ids, **tree.columns(levels)}
+    columns = tree.columns(levels)
     noun = "cluster" if tree.k == 1 else "nested clusters"
     say(f"Found {tree.k:,} {noun} in {time.perf_counter() - start:.2f} s.")
     for split in tree.splits[:_SPLITS_SHOWN]:
@@ -74,7 +74,7 @@ def hierarchy(
     if unplaced := int((tree.leaves < 0).sum()):
         say(f"Vertices that are isolated or in small fragments, in cluster -1: {unplaced:,}.")
 
-    write_result(columns, output)
+    write_vertices(hypergraph, columns, output)
     if splits is not None:
         write_result(tree.split_columns(), splits)
     if linkage is not None:

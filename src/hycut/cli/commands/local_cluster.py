@@ -6,7 +6,7 @@ import hycut
 from hycut.base.errors import InputError
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
-from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.seed_options import NO_SEEDS, SeedOptions
 from hycut.cli.terminal import say
 
@@ -45,4 +45,4 @@ def local_cluster(
         f"Found {len(found.members):,} of {hypergraph.n_vertices:,} vertices, with conductance "
         f"{found.conductance:.4g}{'' if found.clear else ', but no clear boundary'}."
     )
-    write_result({"vertex": hypergraph.vertex_ids.take(found.positions)}, output)
+    write_vertices(hypergraph, {}, output, positions=found.positions)

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from hycut.base.errors import InputError, quoted
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
-from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.seed_options import find_named
 from hycut.cli.terminal import say
 
@@ -73,9 +73,7 @@ def min_cut(
         f"Split {len(found.members):,} from {hypergraph.n_vertices - len(found.members):,} "
         f"vertices. Cut {found.cut:.10g}{net} (lower bound {found.lower_bound:.10g})."
     )
-    write_result(
-        {"vertex": hypergraph.vertex_ids, "side": np.where(found.mask, "source", "sink")}, output
-    )
+    write_vertices(hypergraph, {"side": np.where(found.mask, "source", "sink")}, output)
 
 
 def _terminals(

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import Seed
-from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.splits import summarized_sides
 from hycut.cli.terminal import say
 
@@ -56,9 +56,8 @@ def p_laplacian(
         f"{bounds.eigenvalue[1]:.6g}."
     )
     columns = {
-        "vertex": hypergraph.vertex_ids,
         "value": pair.vector,
         "domain": np.maximum(domains.positive, domains.negative),
         "side": summarized_sides(hypergraph, resolved, pair.cut, bounds.conductance[0]),
     }
-    write_result(columns, output)
+    write_vertices(hypergraph, columns, output)

@@ -5,7 +5,7 @@ from pathlib import Path
 import hycut
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
-from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.seed_options import NO_SEEDS, SeedOptions
 from hycut.cli.terminal import say
 
@@ -51,6 +51,4 @@ def pagerank(
     measure = "duality gap" if method == "nonlinear" else "residual"
     say(f"Reached a relative {measure} of {result.gap:.1e}.")
     order = descending(result.values)
-    write_result(
-        {"vertex": hypergraph.vertex_ids.take(order), "pagerank": result.values[order]}, output
-    )
+    write_vertices(hypergraph, {"pagerank": result.values[order]}, output, positions=order)

@@ -6,7 +6,7 @@ from typing import Any
 import hycut
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
-from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.terminal import say
 
 
@@ -61,6 +61,4 @@ def propagate(
     if result.n_unreached:
         say(f"No label reaches the other {result.n_unreached:,}.")
     confidence = result.confidence.round(6)
-    write_result(
-        {"vertex": hypergraph.vertex_ids, "label": result.labels, "confidence": confidence}, output
-    )
+    write_vertices(hypergraph, {"label": result.labels, "confidence": confidence}, output)

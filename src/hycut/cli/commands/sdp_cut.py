@@ -7,7 +7,7 @@ from hycut.base.errors import require
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import Seed
-from hycut.cli.outputs import Output, check_outputs, write_result
+from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.splits import summarized_sides
 
 
@@ -46,4 +46,4 @@ def sdp_cut(
         hypergraph, resolved, n_draws=n_draws, tol=tol, max_steps=max_steps, rng=rng
     )
     sides = summarized_sides(hypergraph, resolved, found, found.lower_bound)
-    write_result({"vertex": hypergraph.vertex_ids, "side": sides}, output)
+    write_vertices(hypergraph, {"side": sides}, output)

@@ -126,8 +126,12 @@ class Observer:
         # A region that is a single edge has nothing but leaves.
         is_member |= present & (np.bincount(regions + 1, is_member) == 0)[regions + 1]
         is_member = is_member if is_member.sum() >= least else present
-        owned = slice(self.space.owned.start, self.space.owned.stop)
-        passive = owned.start + np.flatnonzero((present & ~is_member)[owned])
+        return self.on_members(is_member)
+
+    def on_members(self, is_member: Array) -> Observed:
+        """All other vertices that have a region are passive."""
+        regions, owned = self.regions, slice(self.space.owned.start, self.space.owned.stop)
+        passive = owned.start + np.flatnonzero(((regions >= 0) & ~is_member)[owned])
         members = np.flatnonzero(is_member)
         observed = _on_members(self.edges, self.distinct, self.space, members, passive)
         return replace(observed, regions=regions[members], passive_regions=regions[passive])

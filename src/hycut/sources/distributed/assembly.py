@@ -49,7 +49,7 @@ def own_hypergraph(part: DistributedHypergraph) -> tuple[Hypergraph, Array]:
     with together(comm):
         extras: dict[str, Any] = {"weights": part.own_weights, "pin_weights": edges.values}
         own = Hypergraph.from_arrays(
-            edges.offsets, pins, ids, part.own_edge_ids, copy=False, **extras
+            edges.offsets, pins, ids, part.own_edge_ids, copy=False, add_repeats=True, **extras
         )
     return own, numbers
 

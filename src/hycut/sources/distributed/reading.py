@@ -24,7 +24,8 @@ from hycut.sources.distributed.numbering import as_vertices, by_appearance, of_o
 from hycut.sources.files.options import Options, amended
 from hycut.sources.files.parts import UnsplittableError
 from hycut.sources.formats.edge_list import read_lines
-from hycut.sources.formats.membership import check_not_lists, edge_weights, read_pins
+from hycut.sources.formats.membership.pins import edge_weights
+from hycut.sources.formats.membership.reading import check_not_lists, read_pins
 from hycut.sources.formats.reading import check_not_empty, format_to_read, plain_columns
 from hycut.sources.tables.cells import Coded, Where
 
@@ -36,6 +37,8 @@ def read_part(source: Any, format: str | None, options: Options, mpi: Any) -> An
             "Only a file can be read in parts. If every rank has the whole hypergraph, read it "
             "without a back end, and give the back end to cluster or embed."
         )
+    if options.name is not None or options.profile:
+        raise InputError("Names and profiles are not read in parts. Leave out either those or MPI.")
     progress(f"Reading {source}")
     try:
         with together(mpi.comm):

@@ -29,7 +29,7 @@ from hycut.sources.files.streams import writing
 from hycut.sources.formats import edge_list
 from hycut.sources.formats.binary import Stored, write_stored
 from hycut.sources.formats.catalog import FORMATS, losses, warn_of_losses
-from hycut.sources.formats.membership import membership_batches
+from hycut.sources.formats.membership.writing import membership_batches
 from hycut.sources.formats.writing import check_cell_ids, format_to_write
 from hycut.sources.tables.writing import (
     BATCH_ROWS,

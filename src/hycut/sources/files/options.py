@@ -10,6 +10,9 @@ from hycut.base.errors import InputError
 # A column's name, or its position from 1.
 Column = str | int
 
+# What stands for a missing value by default, besides an empty cell.
+MISSING = ("?",)
+
 
 @dataclass(frozen=True)
 class Options:
@@ -19,17 +22,32 @@ class Options:
     edge: Column | None = None
     weight: Column | None = None
     pin_weight: Column | None = None
+    skip_negative: bool = False
+    name: Column | None = None
+    profile: tuple[Column, ...] = ()
     split: str | None = None
     edge_split: str | None = None
     id: Column | None = None
     ignore: tuple[Column, ...] = ()
     missing: tuple[str, ...] | None = None
     bins: int | None = None
+    like: Any = None
     header: bool | None = None
     separator: str | None = None
     decimal: str | None = None
     sheet: str | None = None
     encoding: str | None = None
+
+    @property
+    def missing_marks(self) -> tuple[str, ...]:
+        return MISSING if self.missing is None else self.missing
+
+
+def several(values: Any) -> tuple[Any, ...]:
+    """An option that may be given once or many times."""
+    if values is None:
+        return ()
+    return (values,) if isinstance(values, str | int) else tuple(values)
 
 
 class AmbiguousError(InputError):

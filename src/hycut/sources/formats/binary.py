@@ -181,7 +181,7 @@ def write(hypergraph: Hypergraph, stream: Any) -> None:
     if given := hypergraph.attributes:
         pairs = {kind: list(getattr(given, kind).items()) for kind in ("vertices", "edges", "pins")}
         unused = {kind: list(weights.items()) for kind, weights in given.unused_weights.items()}
-        attributes = dumps(vars(given) | pairs | {"unused_weights": unused})
+        attributes = dumps(given.stored | pairs | {"unused_weights": unused})
     write_stored(
         Stored(hypergraph.offsets, hypergraph.pins, vertices, edges, arrays, mixed, attributes),
         stream,

@@ -7,10 +7,8 @@ from dataclasses import dataclass, fields
 from types import ModuleType
 from typing import Any
 
-from hycut.base.arrow import TEXT, counting
 from hycut.base.errors import HycutWarning, InputError
 from hycut.base.hypergraph import Hypergraph
-from hycut.base.ids import Ids
 from hycut.sources.files.options import Options
 
 
@@ -36,6 +34,7 @@ class Format:
 
 
 _TABLE = "header", "separator", "decimal", "sheet"
+_ASIDE = "name", "profile", *_TABLE
 _RICH = "vertex weights", "directions", "attributes"
 _UNPINNED = "isolated vertices", "empty edges"
 _UNNAMED = "vertex ids", "edge ids"
@@ -46,11 +45,11 @@ MEMBERSHIP_LACKS = *_UNPINNED, *_RICH
 FORMATS = {
     "membership": Format(
         "membership",
-        ("vertex", "edge", "weight", "pin_weight", "split", "edge_split", *_TABLE),
+        ("vertex", "edge", "weight", "pin_weight", "skip_negative", "split", "edge_split", *_ASIDE),
         MEMBERSHIP_LACKS,
         streamed=False,
     ),
-    "table": Format("categorical", ("id", "ignore", "missing", "bins", *_TABLE), None),
+    "table": Format("categorical", ("id", "ignore", "missing", "bins", "like", *_ASIDE), None),
     "list": Format(
         "edge_list", ("header", "separator", "sheet"), ("edge ids", *_UNPINNED, *_UNWEIGHTED)
     ),
@@ -73,16 +72,9 @@ def check_options(options: Options, allowed: tuple[str, ...], what: str) -> None
             raise InputError(f"The option {field.name!r} does not apply to {what}.{hint}")
 
 
-def _are_names(ids: Ids) -> bool:
-    """Whether the ids say more than the position does."""
-    if isinstance(ids.source, range):
-        return ids.source not in (range(len(ids)), range(1, len(ids) + 1))
-    return not ids.to_arrow().cast(TEXT).equals(counting(len(ids)))
-
-
 _HAS: dict[str, Callable[[Hypergraph], Any]] = {
-    "vertex ids": lambda hypergraph: _are_names(hypergraph.vertex_ids),
-    "edge ids": lambda hypergraph: _are_names(hypergraph.edge_ids),
+    "vertex ids": lambda hypergraph: not hypergraph.vertex_ids.only_count,
+    "edge ids": lambda hypergraph: not hypergraph.edge_ids.only_count,
     "edge weights": lambda hypergraph: (hypergraph.weights != 1).any(),
     "pin weights": lambda hypergraph: hypergraph.pin_weights is not None,
     "pins of weight 0": lambda hypergraph: (

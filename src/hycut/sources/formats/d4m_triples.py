@@ -16,7 +16,7 @@ from hycut.sources.formats.matrices import (
     ignores_values,
     vertices_are_rows,
 )
-from hycut.sources.formats.membership import from_cells
+from hycut.sources.formats.membership.pins import from_cells
 from hycut.sources.tables.cells import encode, encode_all
 from hycut.sources.tables.layout import Row, is_heading, name_key
 from hycut.sources.tables.numbers import is_number

@@ -12,7 +12,7 @@ from hycut.base.hypergraph import Hypergraph
 from hycut.base.progress import progress
 from hycut.sources.distributed import spread_over
 from hycut.sources.files.names import format_of
-from hycut.sources.files.options import Column, Options
+from hycut.sources.files.options import Column, Options, several
 from hycut.sources.files.streams import File
 from hycut.sources.formats.catalog import FORMATS, check_options
 from hycut.sources.tables.frames import FRAME
@@ -28,12 +28,16 @@ def read(
     edge: Column | None = None,
     weight: Column | None = None,
     pin_weight: Column | None = None,
+    skip_negative: bool = False,
+    name: Column | None = None,
+    profile: Column | Iterable[Column] = (),
     split: str | None = None,
     edge_split: str | None = None,
     id: Column | None = None,
     ignore: Column | Iterable[Column] = (),
     missing: str | Iterable[str] | None = None,
     bins: int | None = None,
+    like: Hypergraph | None = None,
     header: bool | None = None,
     separator: str | None = None,
     decimal: str | None = None,
@@ -57,17 +61,28 @@ def read(
         decide. A table may be CSV, TSV, Parquet, Arrow or xlsx.
     vertex, edge, weight, pin_weight : str or int, optional
         Columns of a membership table, by name or by position from 1. For Matrix Market and D4M,
-        `vertex` is the axis that holds the vertices: "rows" or "columns".
+        `vertex` is the axis that holds the vertices: "rows" or "columns". The pin weights of rows
+        that repeat a vertex in an edge add up.
+    skip_negative : bool
+        Leave out the rows whose weight or pin weight is negative, such as returns.
+    name : str or int, optional
+        The column of the vertices' display names. Of several for one id, the commonest is used.
+    profile : str, int or several
+        Columns that take no part in the hypergraph, and are kept for `Clustering.profile`.
     split, edge_split : str, optional
         What separates the vertices, or the edges, when one cell lists several.
     id : str or int, optional
-        The column that names the rows of a categorical table. By default they count from "1".
+        The column that names the rows of a categorical table. By default a frame's index or row
+        positions do, and the rows of a file count from "1".
     ignore : str, int or several
         Columns to leave out. For Matrix Market and D4M, "values" leaves out the pin weights.
     missing : str or several, optional
         What a categorical table has for a missing value, besides an empty cell. Default: "?".
     bins : int, optional
-        How many ranges a continuous column is cut into. Default: 5. With 0, none is cut.
+        How many ranges a continuous column is cut into. Default: 5. With 0, every value is an
+        edge as it stands, zeros included.
+    like : Hypergraph, optional
+        An earlier categorical table, whose columns and ranges this one is to have, for `assign`.
     header : bool, optional
         Whether the first row names the columns, if the file does not make that plain.
     separator, decimal : str, optional
@@ -94,12 +109,16 @@ def read(
         edge=edge,
         weight=weight,
         pin_weight=pin_weight,
+        skip_negative=bool(skip_negative),
+        name=name,
+        profile=several(profile),
         split=_ESCAPES.get(split, split),
         edge_split=_ESCAPES.get(edge_split, edge_split),
         id=id,
-        ignore=_several(ignore),
-        missing=None if missing is None else tuple(map(str, _several(missing))),
+        ignore=several(ignore),
+        missing=None if missing is None else tuple(map(str, several(missing))),
         bins=None if bins is None else whole_number("bins", bins, least=0),
+        like=like,
         header=header,
         separator=_ESCAPES.get(separator, separator),
         decimal=decimal,
@@ -121,10 +140,10 @@ def read(
             return hypergraph
 
     format = format_to_read(source, format, options)
-    name = source.name if isinstance(source, File) else FRAME
-    with plain_columns(name):
+    called = source.name if isinstance(source, File) else FRAME
+    with plain_columns(called):
         hypergraph = FORMATS[format].load().read(source, options)
-    check_not_empty(name, format, hypergraph.n_vertices)
+    check_not_empty(called, format, hypergraph.n_vertices)
     return hypergraph
 
 
@@ -171,12 +190,6 @@ def _detect(source: Any, options: Options) -> str:
                 if is_binary(source):
                     return "binary"
     return "membership"
-
-
-def _several(values: Any) -> tuple[Any, ...]:
-    if values is None:
-        return ()
-    return (values,) if isinstance(values, str | int) else tuple(values)
 
 
 def _check_marks(options: Options) -> None:

@@ -14,7 +14,7 @@ from hycut.base.hypergraph import Hypergraph
 from hycut.sources.files.options import Options
 from hycut.sources.formats.catalog import MEMBERSHIP_LACKS, check_options, losses, warn_of_losses
 from hycut.sources.formats.matrices import ignores_values, vertices_are_rows
-from hycut.sources.formats.membership import membership_batches
+from hycut.sources.formats.membership.writing import membership_batches
 from hycut.sources.formats.writing import check_cell_ids
 from hycut.sources.objects import graphs
 from hycut.sources.tables.writing import arrow_table

@@ -1,7 +1,7 @@
 """A column of cells as ids. All work is done on its distinct values."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -67,6 +67,11 @@ class Coded:
         merged = pc.dictionary_encode(values)
         new = np.append(to_numpy(merged.indices, null=-1), np.int32(-1))
         return Coded(new.take(self.codes), merged.dictionary)
+
+    def without(self, missing: Sequence[str]) -> "Coded":
+        """The same, with the cells empty that hold one of these marks."""
+        absent = to_numpy(pc.is_in(self.distinct.cast(TEXT), value_set=texts(missing)))
+        return self.mapped(with_nulls(self.distinct, absent)) if absent.any() else self
 
     def ascending_if_whole(self) -> "Coded":
         """Whole numbers in ascending order, as `Hypergraph` numbers them; other ids unchanged."""

@@ -149,6 +149,8 @@ class _Body:
             return re.sub(rb'("[^"]*")|(?<![^\r\n ]) +| +(?![^\r\n])', rb"\1", data)
         if b'"' not in data or b" " not in data or b' "' not in data:  # the quick tests first
             return data
+        if not holds(data, rb'(\A|[%b]) +"' % self._cell_ends):
+            return data
         return re.sub(rb'(?<![^%b]) *((?:"[^"]*")+)' % self._cell_ends, rb"\1", data)
 
     @property

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from hycut.base.arrow import TEXT, Arrow, texts
 from hycut.base.errors import InputError, quoted
+from hycut.base.ids import Ids
 from hycut.sources.tables.table import Table, by_row
 
 _COLLECTIONS = list, tuple, set, frozenset, np.ndarray
@@ -19,11 +20,28 @@ def is_pandas(source: Any) -> bool:
 
 
 def row_names(source: Any) -> Arrow | None:
-    """The index of a pandas frame, if it has a name or holds more than row numbers."""
-    if not is_pandas(source) or source.index.nlevels > 1:
+    """The index of a pandas frame as a column, unless it is nameless and counts from 0."""
+    if not is_pandas(source):
         return None
     index = source.index
-    return None if index.name is None and index.dtype.kind in "iu" else pandas_column(index)
+    if index.nlevels > 1:
+        return pandas_column(index.to_flat_index().map(str))
+    counts = index.dtype.kind in "iu" and np.array_equal(index, np.arange(len(index)))
+    return None if counts and index.name is None else pandas_column(index)
+
+
+def row_ids(frame: Any, count: int) -> Ids | None:
+    """What a frame itself calls its `count` rows, so that results join back to it.
+
+    That is a pandas index, exactly as it is, or else the positions from 0. An index with repeats
+    or gaps gives None.
+    """
+    if not is_pandas(frame) or row_names(frame) is None:
+        return Ids(range(count))
+    index = frame.index.to_flat_index()
+    if not index.is_unique or index.hasnans:
+        return None
+    return Ids(index.to_numpy() if index.dtype.kind in "iu" else index.tolist())
 
 
 def pandas_column(column: Any) -> Arrow:

@@ -19,13 +19,12 @@ from hycut.sources.files.options import Options
 from hycut.sources.files.streams import File
 from hycut.sources.tables.cells import encode, tidy
 from hycut.sources.tables.layout import Row, guess_header, is_heading, likely_header, name_key
-from hycut.sources.tables.opening import open_table
-from hycut.sources.tables.side_files import Columns, cleaned, find_text
+from hycut.sources.tables.side_files import Columns, cleaned, find_text, is_text
 
 # Headings under which hycut writes, or people keep, a partition.
 CLUSTERS, CLASSES = ("cluster", "label", "class", "side"), ("class", "label", "cluster", "side")
 
-_REMARKS = re.compile(r"(note|remark|comment)s?")
+_REMARKS = re.compile(r"(note|remark|comment)s?|name")
 
 # What spreadsheets, data frames and people write for no label.
 _BLANK = r"^(\?|#?[Nn]/[Aa]|NaN|nan|<NA>)$"
@@ -101,10 +100,10 @@ def _opened(source: Any, vertices: Ids | None) -> Columns:
 
     def opened(header: bool | None, separator: str | None) -> Columns:
         options = Options(header=header, separator=separator)
-        return cleaned(open_table(source, options, header=is_header))
+        return cleaned(source, options, is_header)
 
     rows, separator = opened(False, None), None
-    if rows.table.num_columns == 1 and _is_text(source) and _are_pairs(rows.table[0]):
+    if rows.table.num_columns == 1 and is_text(source) and _are_pairs(rows.table[0]):
         rows = opened(False, separator := " ")
     cells = rows.table.columns
     is_headed = any(name_key(own[0].as_py() or "") in ("vertex", "name", "id") for own in cells)
@@ -154,7 +153,7 @@ def _roles(
             f"{name} has the columns {listing(names)}. Which holds each vertex's {headings[0]}? "
             f"Call it {headings[0]}{option}."
         )
-    if (ids[0], values[0]) != (0, 1):
+    if (ids[0], values[0]) != (0, 1) and keys[:3] != ["vertex", "name", headings[0]]:
         one, other = (quoted(names[i]) for i in (*ids, *values))
         notice(f"{name}: took column {one} for the vertex and {other} for its {headings[0]}.")
     return ids[0], values[0]
@@ -190,10 +189,6 @@ def _are_whole(cells: Arrow) -> bool:
     return bool(matches(combined(cells).drop_null(), r"^-?\d+$").all())
 
 
-def _is_text(source: Any) -> bool:
-    return isinstance(source, File) and source.container == "text"
-
-
 def _are_pairs(lines: Arrow) -> bool:
     """Whether lines like "amy sales" hold an id and a label: as labels, none would recur."""
     return bool(matches(lines, r"^\S+ +\S").all()) and len(pc.unique(lines)) == len(lines)
@@ -201,7 +196,7 @@ def _are_pairs(lines: Arrow) -> bool:
 
 def _check_no_gaps(source: Any, columns: Columns) -> None:
     """Where position is identity, an empty line may be a missing label or mere spacing."""
-    if _is_text(source):
+    if is_text(source):
         lines = source.text().strip().splitlines()
         if not all(map(bytes.strip, lines[-columns.table.num_rows :])):
             raise InputError(

@@ -10,14 +10,20 @@ from hycut.base.arrow import (
     Arrow,
     matches,
     to_numpy,
+    with_nulls,
 )
 from hycut.base.errors import InputError, quoted
 from hycut.sources.files.options import AmbiguousError
 from hycut.sources.files.parts import WHOLE, Part
-from hycut.sources.tables.cells import Where, encode
+from hycut.sources.tables.cells import Coded, Where, encode
 
 _NUMBER = r"^[-+]?(([1-9]\d?\d?([{group} ]\d\d\d)+|\d+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$"
 
+# These are names anywhere else, but among numbers they can only mean that one is missing.
+NO_NUMBER = r"(?i)^(#?n/?a|nan|null|none|-|\.)$"
+
+# A column holds codes if it has numbers like 02139, or so few whole ones that they may be months.
+LEADING_ZERO, MAX_CODES = r"^0\d", 12
 
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -80,6 +86,19 @@ def to_floats(column: Arrow, where: Where, decimal: str | None = None, part: Par
     if not np.isfinite(numbers).all():
         raise InputError(f"{first(~np.isfinite(numbers))} is too large.")
     return np.append(numbers, np.nan)[coded.codes]
+
+
+def numbers_in(cells: Coded, where: Where, decimal: str | None) -> Array:
+    """`to_floats` for coded cells, where the likes of "n/a" are empty too."""
+    values = cells.distinct.cast(TEXT)
+    values = with_nulls(values, are_blank(values, ~is_number(values)))
+    numbers = to_floats(values, lambda code: where(int((cells.codes == code).argmax())), decimal)
+    return np.append(numbers, np.nan)[cells.codes]
+
+
+def are_blank(values: Arrow, words: Array) -> Array:
+    """Which of the `words` in a column of numbers stand for no number."""
+    return matches(values, NO_NUMBER) if words.any() else words
 
 
 def _plain_signs(values: Arrow) -> Arrow:

@@ -26,6 +26,7 @@ from hycut.base.output import FilePath
 from hycut.sources.distributed import spread_over
 from hycut.sources.files.names import container_of, suffix_of
 from hycut.sources.files.streams import writing
+from hycut.sources.tables.formulas import announce_guarded, guarded
 
 BATCH_ROWS = 2**20
 
@@ -33,21 +34,27 @@ BATCH_ROWS = 2**20
 def write_table(
     columns: Mapping[str, Any], path: FilePath | None = None, backend: Any = None
 ) -> None:
-    """Write columns of equal length, all or nothing, to `path` or as CSV to standard output.
+    """Write columns of results, all or nothing, to `path` or as CSV to standard output.
 
-    A column is `Ids`, a NumPy or Arrow array, or a sequence. None and NaN are empty cells.
-    With the back end "mpi", each rank gives its own rows.
+    A column is `Ids`, a NumPy or Arrow array, or a sequence. None and NaN are empty cells, and
+    CSV and TSV hold no live formula. With the back end "mpi", each rank gives its own rows.
     """
+    table, count = arrow_table(columns), 0
+    if kind_of_table(path)[0] == "text":
+        table, count = guarded(table)
+    batches = [dict(zip(table.column_names, table.columns, strict=True))]
     if mpi := spread_over(backend):
         from hycut.sources.distributed.writing import write_table_parts
 
-        write_table_parts(mpi.comm, [columns], path)
+        write_table_parts(mpi.comm, batches, path)
+        count = mpi.comm.allreduce(count)
     else:
-        write_batches([columns], path)
+        write_batches(batches, path)
+    announce_guarded(count)
 
 
 def write_batches(batches: Iterable[Mapping[str, Any]], path: FilePath | None = None) -> None:
-    """Like `write_table`, for a table that comes in one or more pieces."""
+    """Write a table that comes in one or more pieces, with every cell exactly as it is."""
     tables = map(arrow_table, batches)
     first = next(tables)
     tables_again = chain([first], tables)

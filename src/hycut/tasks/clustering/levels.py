@@ -20,14 +20,18 @@ _LEAST_SHARE = 0.5
 
 
 @serial_blas()
-def nested_labels(graph: Hypergraph, projected: bool, labels: Array) -> list[Array]:
-    """Labels from coarse to fine, with the same vertices unplaced. One has the given clusters."""
+def nested_labels(graph: Hypergraph, projected: bool, labels: Array, finer: bool) -> list[Array]:
+    """Labels from coarse to fine, with the same vertices unplaced. One has the given clusters.
+
+    Nearly all the time goes into the levels that are `finer` than that one.
+    """
     placed, k, rng = labels >= 0, int(labels.max()) + 1, generator(None)
     own = labels[placed].astype(np.int32)
     mixture = fitted_to(observer_of_placed(graph, placed, projected), own)
     observed, given = mixture.observed, mixture.level
     coarser = list(coarser_levels(mixture, 2, rng, nested=True))[1:]
-    chosen = _spaced([given, *_finer_levels(mixture, given, rng), *coarser[::-1]])
+    splits = _finer_levels(mixture, given, rng) if finer else []
+    chosen = _spaced([given, *splits, *coarser[::-1]])
 
     found = []
     for level in chosen:

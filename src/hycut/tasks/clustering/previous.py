@@ -37,18 +37,22 @@ def aligned_labels(previous: Previous, hypergraph: Hypergraph) -> Array:
 
     If some numbers are no longer in use, the highest clusters move down to take them.
     """
+    ids, labels = ids_and_labels(previous)
+    return _without_holes(np.append(labels, -1)[positions_in(ids, hypergraph.vertex_ids)])
+
+
+def ids_and_labels(previous: Previous) -> tuple[Ids, Array]:
+    """The vertices of an earlier result and their clusters, checked."""
     labels: Any
     if isinstance(previous, Clustering):
         ids, labels = previous.hypergraph.vertex_ids, previous.labels
     elif isinstance(previous, Mapping):
         ids, labels = Ids(previous.keys()), np.array(list(previous.values()))
     else:
-        raise InputError("previous must be a Clustering, or a mapping from vertex to cluster.")
+        raise InputError("The previous clusters must be a Clustering, or map vertices to numbers.")
     if labels.dtype.kind not in "iu" or labels.min() < -1 or labels.max() > len(labels) + 2**20:
         raise InputError("The previous clusters must be numbered from 0, with -1 for none.")
-    if ids.source is not hypergraph.vertex_ids.source:
-        labels = np.append(labels, -1)[positions_in(ids, hypergraph.vertex_ids)]
-    return _without_holes(labels)
+    return ids, labels
 
 
 def _without_holes(labels: Array) -> Array:

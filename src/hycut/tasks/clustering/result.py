@@ -1,6 +1,6 @@
 """The result of `hycut.cluster`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from hycut.base.arrays import Array, frozen
-from hycut.base.errors import require, whole_number
+from hycut.base.errors import InputError, whole_number
 from hycut.base.hypergraph import Hypergraph
+from hycut.base.names import display_names, to_frame
+from hycut.tasks.labelled import Labelled
 
 if TYPE_CHECKING:
     from hycut.tasks.explanation.figures import Explanation
+    from hycut.tasks.explanation.profile import Profile
 
 
 class Candidate(NamedTuple):
@@ -34,7 +37,7 @@ class Candidate(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clustering:
+class Clustering(Labelled):
     """Clusters of a hypergraph's vertices, with the evidence for them.
 
     The explanations are worked out when first asked for, most in a few passes over the pins.
@@ -63,6 +66,8 @@ class Clustering:
     >>> result = hycut.cluster(hycut.Hypergraph(teams), 2)
     >>> [edges.tolist() for edges in result.characteristic_edges(1)]
     [['red'], ['blue']]
+    >>> result.edge_labels.tolist(), result.lifts.round(2).tolist()
+    ([0, 0, 0, 1, 1], [2.08, 2.08])
     >>> result.conductances.round(3).tolist(), round(result.lower_bound, 3)
     ([0.167, 0.167], 0.078)
     """
@@ -83,6 +88,9 @@ class Clustering:
 
         Each subdivides the one before. They take a few times as long to find as this one did.
         """
+        return self._nested(finer=True)
+
+    def _nested(self, finer: bool) -> tuple["Clustering", ...]:
         from hycut.tasks.clustering.levels import nested_labels
 
         def level(labels: Array) -> Clustering:
@@ -94,14 +102,36 @@ class Clustering:
                 self, labels=frozen(labels), k=len(sizes), sizes=sizes, method=how, candidates=()
             )
 
-        return tuple(map(level, nested_labels(*self.explanation.linearized, self.labels)))
+        return tuple(map(level, nested_labels(*self.explanation.linearized, self.labels, finer)))
 
     @cached_property
     def explanation(self) -> "Explanation":
         """The figures below by position rather than by id, for the report and the like."""
         from hycut.tasks.explanation.figures import Explanation
 
-        return Explanation(self.hypergraph, self.labels, self.sizes, self.cost)
+        return Explanation(self._shares, self.sizes, self.cost)
+
+    @property
+    def lifts(self) -> Array:
+        """How many times as strongly each cluster is tied together as it would be by chance.
+
+        Shuffled labels give 1, whatever the sizes of the edges. NaN for a single vertex.
+        """
+        return self.explanation.lifts
+
+    @property
+    def lift(self) -> float:
+        """The same for all the clusters together."""
+        inside, by_chance, _ = map(np.sum, self.explanation.cluster_ties)
+        return float(inside / by_chance) if by_chance else np.nan
+
+    @cached_property
+    def cluster_names(self) -> list[str]:
+        """Each cluster's three most central vertices or, for a table, its most telling values."""
+        from hycut.tasks.explanation.naming import cluster_name, vocabulary
+
+        words = vocabulary(self.hypergraph)
+        return [cluster_name(self.explanation, cluster, words) for cluster in range(self.k)]
 
     @property
     def conductances(self) -> Array:
@@ -132,42 +162,91 @@ class Clustering:
 
     def central_vertices(self, count: int = 5) -> list[Array]:
         """For each cluster, the ids of the vertices most tied to it, beyond chance."""
-        found = self.explanation.central(whole_number("count", count))
-        return [self.hypergraph.vertex_ids.take(vertices).array for vertices in found]
+        return [self.hypergraph.vertex_ids.take(own).array for own in self._central(count)]
 
     def characteristic_edges(self, count: int = 5) -> list[Array]:
         """For each cluster, the ids of the edges that hold the most of it and the least else.
 
         They are ranked by the correlation between being in the edge and being in the cluster.
         """
-        found = self.explanation.characteristic(whole_number("count", count))
-        return [self.hypergraph.edge_ids.take(traits.edges).array for traits in found]
+        return [self.hypergraph.edge_ids.take(own).array for own in self._characteristic(count)]
+
+    def _central(self, count: int) -> list[Array]:
+        count = whole_number("count", count)
+        return [self.explanation.central(cluster, count) for cluster in range(self.k)]
+
+    def _characteristic(self, count: int) -> list[Array]:
+        count = whole_number("count", count)
+        return [self.explanation.characteristic(cluster, count).edges for cluster in range(self.k)]
+
+    def profile(
+        self,
+        table: Any = None,
+        columns: str | Iterable[str] = (),
+        *,
+        vertex: str | None = None,
+        edge: str | None = None,
+        **options: Any,
+    ) -> "Profile":
+        """Means and shares of further columns in each cluster, against those of the whole.
+
+        Parameters
+        ----------
+        table : data frame or path, optional
+            Any number of rows about each vertex or edge. By default, the columns that `hycut.read`
+            set aside with ``profile=``.
+        columns : str or several
+            Which of the table's columns. Default: all but the ids.
+        vertex, edge : str, optional
+            The column of ids. With `edge`, a row goes to the cluster in `edge_labels`. With
+            neither, the vertices are in the column "vertex", or else in a frame's index.
+        **options
+            `separator`, `decimal`, `sheet` or `encoding`, as for `hycut.read`.
+        """
+        from hycut.sources.files.options import Options, several
+        from hycut.sources.tables.observations import read_observations
+        from hycut.tasks.explanation.profile import profile
+
+        ids, labels, key = self.hypergraph.vertex_ids, self._shares.labels, vertex
+        if edge is not None:
+            if vertex is not None:
+                raise InputError("The rows are about vertices or edges; give only one column.")
+            ids, labels, key = self.hypergraph.edge_ids, self.edge_labels, edge
+        observations = self.hypergraph.attributes.origin.profile
+        if table is not None:
+            reading = Options(profile=several(columns), **options)
+            observations = read_observations(table, ids, key, reading)
+        elif observations is None or key is not None or several(columns) or options:
+            raise InputError("Give a table to profile by, or give its columns to read as profile=.")
+        return profile(observations, ids, labels, self.k)
 
     def cluster_columns(self, count: int = 5) -> dict[str, Any]:
         """The columns of `cluster_table`, which need no pandas."""
-        return {
+        hypergraph = self.hypergraph
+        columns = {
             "cluster": np.arange(self.k),
+            "name": self.cluster_names,
             "size": self.sizes,
+            "lift": self.lifts,
             "conductance": self.conductances,
-            "confidence": self.explanation.means(self.confidence),
+            "confidence": self.explanation.totals(self.confidence) / self.sizes,
             "central_vertices": [ids.tolist() for ids in self.central_vertices(count)],
             "characteristic_edges": [ids.tolist() for ids in self.characteristic_edges(count)],
         }
+        if hypergraph.vertex_names is not None:
+            central = self._central(count)
+            columns["central_names"] = [display_names(hypergraph, "vertex", v) for v in central]
+        if hypergraph.edge_names is not None:
+            edges = self._characteristic(count)
+            columns["characteristic_names"] = [display_names(hypergraph, "edge", e) for e in edges]
+        return columns
 
     def cluster_table(self, count: int = 5) -> Any:
         """A pandas frame with a row for each cluster, naming `count` vertices and edges of each."""
-        return require("pandas", "pandas").DataFrame(self.cluster_columns(count))
+        return to_frame(self.cluster_columns(count))
 
-    def to_frame(self) -> Any:
-        """A pandas frame with the columns vertex, cluster, confidence and runner_up."""
-        return require("pandas", "pandas").DataFrame(
-            {
-                "vertex": self.hypergraph.vertices,
-                "cluster": self.labels,
-                "confidence": self.confidence,
-                "runner_up": self.runner_up,
-            }
-        )
+    def _vertex_columns(self) -> dict[str, Array]:
+        return {"confidence": self.confidence, "runner_up": self.runner_up}
 
     def __repr__(self) -> str:
         sizes = np.array2string(self.sizes, threshold=12, separator=", ", max_line_width=200)
@@ -177,3 +256,8 @@ class Clustering:
         from hycut.tasks.explanation.markup import for_notebook
 
         return for_notebook(self)
+
+
+def check_clustering(result: object) -> None:
+    if not isinstance(result, Clustering):
+        raise InputError(f"Expected the result of hycut.cluster, not {type(result).__name__}.")

@@ -28,6 +28,13 @@ def confidence(graph: Hypergraph, labels: Array, projected: bool) -> Array:
     return frozen(chances)
 
 
+@serial_blas()
+def saving(graph: Hypergraph, projected: bool, labels: Array) -> float:
+    """`Level.saving` for the labels. Clusters that were forced on noise save nothing."""
+    observer = observer_of_placed(graph, labels >= 0, projected)
+    return fitted_to(observer, labels[labels >= 0].astype(np.int32)).level.saving
+
+
 class Evidence:
     """What the edges say of each vertex and edge, taking all the other `labels` for true."""
 

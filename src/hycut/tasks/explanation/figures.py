@@ -1,40 +1,38 @@
 """What sets each cluster apart, and how surely each vertex is placed."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from itertools import islice, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hycut.base.arrays import Array, frozen
-from hycut.base.hypergraph import Hypergraph, check_hypergraph
+from hycut.base.hypergraph import Hypergraph
 from hycut.base.progress import progress
 from hycut.base.rows import Rows
 from hycut.models.mixture.fit import Verdict
 from hycut.tasks.clustering.cluster import linearized
-from hycut.tasks.explanation.evidence import Evidence, confidence
+from hycut.tasks.explanation.evidence import Evidence, confidence, saving
 from hycut.tasks.explanation.overlap import Overlap, overlap
+from hycut.tasks.explanation.shares import Shares
+from hycut.tasks.explanation.ties import Ties, ratio, ties
 from hycut.tasks.score import separation
-
-if TYPE_CHECKING:
-    from hycut.tasks.explanation.views import Layout
 
 
 class Traits(NamedTuple):
-    """Some edges by position, and how many of a cluster's vertices each holds."""
+    """Some edges by position, and the shares that each holds of a cluster and of all clusters."""
 
     edges: Array
-    held: Array
+    inside: Array
+    overall: Array
 
 
 class Explanation:
     """The figures behind a `Clustering`, by position. Each is worked out when first asked for."""
 
-    def __init__(self, hypergraph: Hypergraph, labels: Array, sizes: Array, cost: Any) -> None:
-        check_hypergraph(hypergraph)
-        self.hypergraph, self.labels, self.sizes, self.cost = hypergraph, labels, sizes, cost
-        self.k = len(sizes)
+    def __init__(self, shares: Shares, sizes: Array, cost: Any) -> None:
+        self.hypergraph, self.labels, self.k = shares.hypergraph, shares.labels, shares.k
+        self.shares, self.sizes, self.cost = shares, sizes, cost
 
     @cached_property
     def linearized(self) -> tuple[Hypergraph, bool]:
@@ -42,7 +40,10 @@ class Explanation:
 
     @cached_property
     def overlap(self) -> Overlap:
-        return overlap(self.hypergraph, self.labels, self.k)
+        """In numbers of vertices, whatever their pin weights."""
+        if self.hypergraph.pin_weights is None:
+            return self.shares.overlap
+        return _counted(self.hypergraph, self.labels, self.k)
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -53,6 +54,10 @@ class Explanation:
     def confidence(self) -> Array:
         graph, projected = self.linearized
         return confidence(graph, self.labels, projected)
+
+    @cached_property
+    def saving(self) -> float:
+        return saving(*self.linearized, self.labels)
 
     @cached_property
     def conductances(self) -> Array:
@@ -68,58 +73,62 @@ class Explanation:
         return spectral_cut(self.hypergraph, self.cost).lower_bound
 
     @cached_property
-    def layout(self) -> "Layout":
-        from hycut.tasks.explanation.views import layout
-
-        return layout(self)
+    def ties(self) -> Ties:
+        graph, projected = self.linearized
+        counts = _counted(graph, self.labels, self.k) if projected else self.overlap
+        return ties(graph, self.labels, counts, projected)
 
     @cached_property
-    def inner_ties(self) -> Array:
+    def cluster_ties(self) -> Ties:
+        return Ties(*map(self.totals, self.ties))
+
+    @cached_property
+    def lifts(self) -> Array:
+        return frozen(ratio(self.cluster_ties.inside, self.cluster_ties.by_chance))
+
+    @cached_property
+    def centrality(self) -> Array:
         """Each vertex's ties inside its cluster, less those that it would have there by chance.
 
-        An edge ties by its weight, times the share of its other vertices that are in the cluster.
         Without the deduction, a vertex that goes with everything would head some cluster.
         """
-        graph, projected = self.linearized
-        counts = overlap(graph, self.labels, self.k) if projected else self.overlap
-        others = np.maximum(graph.sizes - 1, 0)
-        per_pair = graph.weights if projected else graph.weights / np.maximum(others, 1)
-        ties = per_pair.repeat(graph.sizes)
-        ties *= counts.together - 1
-        if graph.pin_weights is not None:
-            ties *= graph.pin_weights
-        inner = np.bincount(graph.pins, ties, graph.n_vertices)
-        if self.k == 1:
-            return inner
-        degrees = graph.by_vertex.dot(per_pair * others)
-        peers = np.bincount(self.labels + 1, degrees)[self.labels + 1] - degrees
-        return inner - degrees * (peers / np.maximum(degrees.sum() - degrees, 1e-300))
+        return self.ties.inside - self.ties.by_chance * (self.k > 1)
 
-    def central(self, count: int) -> Iterator[Array]:
-        """Cluster by cluster, the vertices that have the most `inner_ties`."""
-        for own in islice(_grouped(self.labels + 1, self.k + 1), 1, None):
-            yield own[highest(self.inner_ties[own], count)]
+    @cached_property
+    def _members(self) -> Rows:
+        return Rows.grouping(self.labels + 1, self.k + 1)
 
-    def characteristic(self, count: int) -> Iterator[Traits]:
-        """Cluster by cluster, the edges whose membership correlates best, and positively."""
-        hypergraph, counts, n_placed = self.hypergraph, self.overlap, float(self.sizes.sum())
-        pins = np.flatnonzero(counts.leads)
-        edges, held = hypergraph.by_edge.row_of_entry()[pins], counts.together[pins]
-        placed = np.bincount(edges, held, hypergraph.n_edges)
-        clusters = _grouped(self.labels[hypergraph.pins[pins]], self.k)
-        for size, entries in zip(self.sizes, clusters, strict=True):
-            own, inside = edges[entries], held[entries]
-            sizes, weights = placed[own], hypergraph.weights[own]
-            # The phi coefficient, but for a factor that is the same throughout the cluster.
-            phi = (n_placed * inside - size * sizes) * (weights > 0)
-            phi /= np.sqrt(np.maximum(sizes * (n_placed - sizes), 1))
-            best = highest(phi, count, weights)
-            best = best[phi[best] > 0]
-            yield Traits(own[best], inside[best])
+    def central(self, cluster: int, count: int) -> Array:
+        """The cluster's vertices that have the most `centrality`."""
+        own = self._members.indices[slice(*self._members.offsets[cluster + 1 : cluster + 3])]
+        return own[highest(self.centrality[own], count)]
 
-    def means(self, values: Array) -> Array:
-        """The mean over each cluster of a figure for each vertex."""
-        return np.bincount(self.labels + 1, values, self.k + 1)[1:] / np.maximum(self.sizes, 1)
+    @cached_property
+    def edges_met(self) -> tuple[Rows, Array]:
+        """How many of each cluster's vertices each edge holds, and how many of all clusters'."""
+        cells = self.overlap.cells(self.hypergraph.by_edge, self.labels, self.k)
+        return cells.transposed(), cells.sums()
+
+    def characteristic(self, cluster: int, count: int) -> Traits:
+        """The edges whose membership correlates best with the cluster's, and positively."""
+        (met, placed), size = self.edges_met, self.sizes[cluster]
+        entries, n_placed = slice(*met.offsets[cluster : cluster + 2]), float(self.sizes.sum())
+        edges, held = met.indices[entries], met.values_or_empty[entries]
+        sizes, weights = placed[edges], self.hypergraph.weights[edges]
+        # The phi coefficient, but for a factor that is the same throughout the cluster.
+        phi = (n_placed * held - size * sizes) * (weights > 0)
+        phi /= np.sqrt(np.maximum(sizes * (n_placed - sizes), 1))
+        best = highest(phi, count, weights)
+        best = best[phi[best] > 0]
+        return Traits(edges[best], held[best] / size, sizes[best] / n_placed)
+
+    def totals(self, values: Array) -> Array:
+        """The sum over each cluster of a figure for each vertex."""
+        return np.bincount(self.labels + 1, values, self.k + 1)[1:]
+
+
+def _counted(graph: Hypergraph, labels: Array, k: int) -> Overlap:
+    return overlap(replace(graph.by_edge, values=None), labels, k)
 
 
 def highest(scores: Array, count: int, then: Array | None = None) -> Array:
@@ -128,8 +137,3 @@ def highest(scores: Array, count: int, then: Array | None = None) -> Array:
     places = np.flatnonzero(scores >= least)
     keys = (-scores[places],) if then is None else (-then[places], -scores[places])
     return places[np.lexsort(keys)[:count]]
-
-
-def _grouped(groups: Array, count: int) -> Iterator[Array]:
-    rows = Rows.grouping(groups, count)
-    return (rows.indices[start:stop] for start, stop in pairwise(rows.offsets))

@@ -1,41 +1,42 @@
-"""A clustering as HTML, for notebooks and for the report."""
+"""A clustering's groups as HTML, for notebooks and for the report."""
 
 import html
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
 
 from hycut.base.arrays import Array
-from hycut.base.wording import counted
+from hycut.base.names import display_names
+from hycut.base.wording import counted, plural
 from hycut.tasks.clustering.result import Clustering
+from hycut.tasks.explanation.figures import highest
+from hycut.tasks.explanation.naming import Vocabulary, cluster_name, shown, vocabulary
 
-_LONGEST_ID = 48
+PALETTE = (
+    "#2563b8", "#e07b12", "#1d9a6c", "#d13b4b", "#8455c7", "#17a5c4", "#a8870b", "#d65db1",
+    "#8a5a3c", "#6a9a1f", "#4f7f8f", "#f0846e", "#7d8ff0", "#e0b400", "#0c6b5a", "#9c2a6b",
+    "#5fc49a", "#b9a0e0", "#c49a6c", "#41519c",
+)  # fmt: skip
+GREY = "#8b929c"
+
 _NOTEBOOK_ROWS = 20
-
-_HEADINGS = (
-    "Cluster",
-    "Size",
-    "Conductance",
-    "Confidence",
-    "Central vertices",
-    "Characteristic edges",
-)
+_N_TRAITS = 4
 
 
-def shown(name: Hashable, limit: int = _LONGEST_ID) -> str:
-    """A user's id as short, printable text."""
-    if not (text := str(name)[: limit + 1]).isprintable():
-        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+def color(cluster: int) -> str:
+    return GREY if cluster < 0 else PALETTE[cluster % len(PALETTE)]
 
 
-def escaped(name: Hashable, limit: int = _LONGEST_ID) -> str:
-    """`shown`, safe in an element or a quoted attribute."""
-    return html.escape(shown(name, limit))
+def escaped(name: Hashable, *limit: int) -> str:
+    """`shown`, safe in an element."""
+    return html.escape(shown(name, *limit), quote=False)
 
 
-def chip(name: Hashable) -> str:
-    """An id, set off from its neighbours."""
-    return f"<code>{escaped(name)}</code>"
+def chips(names: Iterable[Hashable]) -> str:
+    """Ids or names, each set off from its neighbours."""
+    return " ".join(f"<code>{escaped(name)}</code>" for name in names)
 
 
 def figure(value: float | None, form: str = ".3g") -> str:
@@ -43,71 +44,148 @@ def figure(value: float | None, form: str = ".3g") -> str:
     return "—" if value is None or math.isnan(value) else format(value, form)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]], name: str) -> str:
-    """A table of cells that are HTML already. Each knows its heading, for narrow screens."""
+def percent(share: float) -> str:
+    """Never rounded to none or all, unless it is."""
+    if 0 < share < 0.001 or 0.995 <= share < 1:
+        return "&lt;0.1%" if share < 0.5 else "&gt;99%"
+    return figure(share, ".1%" if 0 < share < 0.0095 else ".0%")
+
+
+def times(lift: float) -> str:
+    """A lift, with as many decimals as tell it from chance."""
+    return figure(lift, ".2f" if lift < 2 else ".1f" if lift < 10 else ",.0f")
+
+
+def cell(content: str, key: float | None = None, note: str = "") -> str:
+    """A table's cell, with the number that it sorts by and a remark in small print."""
+    sorts = "" if key is None or math.isnan(key) else f' data-key="{key:.7g}"'
+    return f"<td{sorts}>{content}{note and f' <small>{note}</small>'}</td>"
+
+
+def group_row(cluster: int, cells: Iterable[str]) -> str:
+    """A row that starts with the cluster's number and has its colour."""
+    start = f'<tr data-group="{cluster}" style="--color:{color(cluster)}">'
+    return f"{start}{cell(str(cluster), cluster)}{''.join(cells)}</tr>"
+
+
+def table(headings: Sequence[str], rows: Iterable[str], name: str) -> str:
     head = "".join(f"<th>{heading}</th>" for heading in headings)
-    starts = [f'<td data-heading="{heading}">' for heading in headings]
-    body = "\n".join(f"<tr>{'</td>'.join(map(str.__add__, starts, row))}</td></tr>" for row in rows)
     # Notebooks would otherwise typeset whatever lies between two dollar signs in the ids.
-    classes = f"{name} tex2jax_ignore mathjax_ignore"
+    classes, body = f"{name} tex2jax_ignore mathjax_ignore", "\n".join(rows)
     return f'<table class="{classes}"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
-def cluster_table(result: Clustering, most_rows: int, count: int, most_members: int = 0) -> str:
-    """The first clusters, each with `count` vertices and edges.
+class Groups:
+    """A clustering in an analyst's words, where a cluster is a group.
 
-    Up to `most_members` further vertices in all are folded away beneath the central ones.
+    Attributes
+    ----------
+    vertices, edges : str
+        What they are called, in the plural.
+    order : array
+        The clusters from the largest down.
     """
-    hypergraph, explanation = result.hypergraph, result.explanation
-    confidence, sizes = explanation.means(result.confidence), result.sizes[:most_rows]
-    central = explanation.central(count + most_members // len(sizes))
-    traits = explanation.characteristic(count)
 
-    def members(vertices: Array, size: int) -> str:
-        ids = hypergraph.vertex_ids.take(vertices).array.tolist()
-        chips = list(map(chip, ids))
-        if len(chips) > count:
-            rest = f", but not the last {size - len(chips):,}" * (len(chips) < size)
-            chips.insert(count, f"<details><summary>{len(chips) - count:,} more{rest}</summary>")
-            chips.append("</details>")
-        return " ".join(chips)
+    def __init__(self, result: Clustering) -> None:
+        self.result, self.explanation = result, result.explanation
+        self.words: Vocabulary = vocabulary(result.hypergraph)
+        self.vertices, self.edges = plural(self.words.vertex), plural(self.words.edge)
+        self.order = highest(result.sizes, result.k)
+        self._names: dict[int, str] = {}
 
-    def edge(position: int, held: int, size: int) -> str:
-        others = counted(int(hypergraph.sizes[position]) - held, "other")
-        title = f"Holds {held:,} of the {size:,} in this cluster, and {others}"
-        return f'<code title="{title}">{escaped(hypergraph.edge_ids[position])}</code>'
+    def name(self, cluster: int) -> str:
+        if cluster not in self._names:
+            self._names[cluster] = cluster_name(self.explanation, cluster, self.words)
+        return self._names[cluster]
 
-    rows = (
-        (
-            str(cluster),
-            f"{size:,}",
-            figure(result.conductances[cluster], "#.3g"),
-            figure(confidence[cluster], ".2f"),
-            members(next(central), size),
-            " ".join(edge(int(e), int(n), size) for e, n in zip(*next(traits), strict=True)),
+    def short_name(self, cluster: int) -> str:
+        return self.name(cluster).partition("; ")[0]
+
+    def headline(self) -> str:
+        """Such as "101 animals in 7 groups"."""
+        placed = counted(self.result.sizes.sum(), self.words.vertex)
+        return f"{placed} in {counted(self.result.k, 'group')}"
+
+    def verdict(self) -> str:
+        """How the groups compare with chance."""
+        if self.result.k == 1:
+            return f"The {self.vertices} were not divided." + (
+                " They show no clearer groups than random data would."
+                * bool(self.result.candidates)
+            )
+        if math.isnan(self.result.lift):
+            return f"Each {self.words.vertex} is a group of its own."
+        return (
+            f"{self.vertices.capitalize()} of one group share {self.edges} "
+            f"<strong>{times(self.result.lift)} times</strong> as often as they would by chance."
         )
-        for cluster, size in enumerate(sizes.tolist())
-    )
-    rest = f"<p>These are the first {most_rows:,} of {result.k:,} clusters.</p>"
-    return table(_HEADINGS, rows, "clusters") + (rest if result.k > most_rows else "")
+
+    def headings(self) -> list[str]:
+        of_edges = [] if self.words.edges_describe else [self.edges.capitalize()]
+        return ["Group", "What it holds", self.vertices.capitalize(), *of_edges, "Against chance"]
+
+    def rows(self, most_members: int = 0) -> Iterator[str]:
+        """One for each group, largest first. In all, up to `most_members` are folded into them."""
+        result, (inside, by_chance, total) = self.result, self.explanation.cluster_ties
+        n_placed, n_members = result.sizes.sum(), _fair_share(result.sizes, most_members)
+        led = np.bincount(result.edge_labels + 1, minlength=result.k + 1)[1:]
+        for cluster in self.order.tolist():
+            size, lift = int(result.sizes[cluster]), result.lifts[cluster]
+            cells = [
+                cell(self._description(cluster) + self._members(cluster, n_members)),
+                cell(f"{size:,}", size, percent(size / n_placed)),
+            ]
+            if not self.words.edges_describe:
+                cells += [
+                    cell(f"{led[cluster]:,}", led[cluster], percent(led[cluster] / led.sum()))
+                ]
+            if math.isnan(lift):
+                cells += [cell("—")]
+            else:
+                shares = (percent(ties[cluster] / total[cluster]) for ties in (inside, by_chance))
+                cells += [cell(f"&times;{times(lift)}", lift, " vs ".join(shares))]
+            yield group_row(cluster, cells)
+
+    def _description(self, cluster: int) -> str:
+        first, mark, rest = (
+            html.escape(p, quote=False) for p in self.name(cluster).partition("; ")
+        )
+        name = f'<span class="name"><strong>{first}</strong>{mark}{rest}</span>'
+        if not self.words.edges_describe:
+            return name
+        traits = self.explanation.characteristic(cluster, _N_TRAITS)
+        items = (
+            f'<li><span>{escaped(edge)}</span> <i style="--here:{here:.0%};--all:{whole:.0%}"></i>'
+            f"{percent(here)} <small>vs {percent(whole)} of all</small></li>"
+            for edge, here, whole in zip(
+                display_names(self.result.hypergraph, "edge", traits.edges),
+                *traits[1:],
+                strict=True,
+            )
+        )
+        return f"{name}<ul>{''.join(items)}</ul>"
+
+    def _members(self, cluster: int, count: int) -> str:
+        if not count:
+            return ""
+        size, central = self.result.sizes[cluster], self.explanation.central(cluster, count)
+        which = "All" if size <= count else f"The most typical {count:,} of"
+        names = chips(display_names(self.result.hypergraph, "vertex", central))
+        summary = f"{which} {counted(size, self.words.vertex)}"
+        return f"<details><summary>{summary}</summary>{names}</details>"
 
 
-def remarks(result: Clustering) -> str:
-    """How the clusters were found, and which vertices were left out."""
-    chosen = ", with k chosen from the data" if result.candidates else ""
-    left_out = "".join(
-        f" Unplaced: {counted(count, 'vertex')} {html.escape(reason)}."
-        for reason, count in result.unplaced.items()
-    )
-    return f"Method: {html.escape(result.method)}{chosen}.{left_out}"
-
-
-def headline(result: Clustering) -> str:
-    """Such as "7 clusters of 101 vertices"."""
-    return f"{counted(result.k, 'cluster')} of {int(result.sizes.sum()):,} vertices"
+def _fair_share(sizes: Array, total: int) -> int:
+    """The most that may be taken from each of `sizes`, if the sum is to stay within `total`."""
+    ascending = np.sort(sizes)
+    shares = (total - (ascending.cumsum() - ascending)) // np.arange(len(sizes), 0, -1)
+    return int(np.minimum(shares, ascending).max())
 
 
 def for_notebook(result: Clustering) -> str:
-    """A summary and the first clusters."""
-    summary = f"<p><strong>{headline(result)}.</strong> {remarks(result)}</p>"
-    return f"<div>{summary}{cluster_table(result, _NOTEBOOK_ROWS, 3)}</div>"
+    """A summary and the largest groups."""
+    groups = Groups(result)
+    summary = f"<p><strong>{groups.headline()}.</strong> {groups.verdict()}</p>"
+    rows = table(groups.headings(), islice(groups.rows(), _NOTEBOOK_ROWS), "groups")
+    rest = f"<p>These are the largest {_NOTEBOOK_ROWS}.</p>" * (result.k > _NOTEBOOK_ROWS)
+    return f"<div>{summary}{rows}{rest}</div>"

@@ -5,22 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from hycut.base.arrays import Array
-from hycut.base.hypergraph import Hypergraph
 from hycut.base.jit import lean_kernel
+from hycut.base.rows import Rows
 from hycut.base.threads import parallel
 
 
 class Overlap(NamedTuple):
-    """Counts of vertices, whatever their pin weights. Unplaced vertices count for no cluster.
+    """Amounts of pins, by weight if they have any. Unplaced vertices count for no cluster.
 
     Attributes
     ----------
-    together : int32 array aligned with the pins
-        How many of the edge's vertices are in this pin's cluster, itself included.
+    together : array aligned with the pins
+        How much of the edge is in this pin's cluster, itself included.
     leads : Boolean array aligned with the pins
         True for one pin of each cluster that the edge meets.
-    homes, at_home : int32 arrays aligned with the edges
-        The cluster that has the most of the edge's vertices, or -1, and how many it has.
+    homes, at_home : arrays aligned with the edges
+        The first of the clusters that have the most of the edge, or -1, and how much it has.
     """
 
     together: Array
@@ -28,46 +28,53 @@ class Overlap(NamedTuple):
     homes: Array
     at_home: Array
 
+    def cells(self, by_edge: Rows, labels: Array, k: int) -> Rows:
+        """The same as a matrix of edges x clusters."""
+        kept = Rows(by_edge.offsets, by_edge.indices, k, self.together).keep_entries(self.leads)
+        return Rows(kept.offsets, labels[kept.indices], k, kept.values)
 
-def overlap(hypergraph: Hypergraph, labels: Array, k: int) -> Overlap:
+
+def overlap(by_edge: Rows, labels: Array, k: int) -> Overlap:
     """One pass over the pins, whatever `k` is."""
-    per_pin = np.empty(hypergraph.n_pins, np.int32), np.empty(hypergraph.n_pins, bool)
+    n_pins, n_edges = len(by_edge.indices), by_edge.n_rows
     found = Overlap(
-        *per_pin, np.empty(hypergraph.n_edges, np.int32), np.empty(hypergraph.n_edges, np.int32)
+        np.empty(n_pins), np.empty(n_pins, bool), np.empty(n_edges, np.int32), np.empty(n_edges)
     )
+    arrays = by_edge.offsets, by_edge.indices, by_edge.values_or_empty
     slots = (labels + 1).astype(np.uint32)
 
     def count(start: int, stop: int) -> None:
-        _count(
-            start,
-            stop,
-            hypergraph.offsets,
-            hypergraph.pins,
-            slots,
-            np.zeros(k + 1, np.int32),
-            found,
-        )
+        _count(start, stop, *arrays, slots, np.zeros(k + 1), found)
 
-    parallel(count, hypergraph.n_edges, work=hypergraph.offsets)
+    parallel(count, n_edges, work=by_edge.offsets)
     return found
 
 
 @lean_kernel
 def _count(
-    start: int, stop: int, offsets: Array, pins: Array, slots: Array, counts: Array, out: Overlap
+    start: int,
+    stop: int,
+    offsets: Array,
+    pins: Array,
+    weights: Array,
+    slots: Array,
+    amounts: Array,
+    out: Overlap,
 ) -> None:
-    """A vertex's slot is its label plus 1. `counts` is all 0 between edges."""
+    """A vertex's slot is its label plus 1. `amounts` is all 0 between edges."""
     for edge in range(start, stop):
         first, last = np.uint64(offsets[edge]), np.uint64(offsets[edge + 1])
-        home, most = np.int64(-1), 0
         for p in range(first, last):
             slot = slots[pins[p]]
-            out.leads[p] = (counts[slot] == 0) & (slot > 0)
-            counts[slot] += slot > 0
-            if counts[slot] > most:
-                home, most = np.int64(slot) - 1, counts[slot]
+            amount = (weights[p] if len(weights) else 1.0) * (slot > 0)
+            out.leads[p] = (amounts[slot] == 0) & (amount > 0)
+            amounts[slot] += amount
+        home, most = np.uint32(0), 0.0
         for p in range(first, last):
-            out.together[p] = counts[slots[pins[p]]]
+            slot = slots[pins[p]]
+            amount = out.together[p] = amounts[slot]
+            home = slot if (amount > most) | ((amount == most) & (slot < home)) else home
+            most = max(most, amount)
         for p in range(first, last):
-            counts[slots[pins[p]]] = 0
-        out.homes[edge], out.at_home[edge] = home, most
+            amounts[slots[pins[p]]] = 0
+        out.homes[edge], out.at_home[edge] = np.int64(home) - 1, most

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hycut.base.arrays import Array, frozen
-from hycut.base.errors import InputError, require, whole_number
+from hycut.base.errors import InputError, whole_number
 from hycut.base.hypergraph import Hypergraph
+from hycut.base.names import id_columns, to_frame
 
 _SPLITS_SHOWN = 8
 
@@ -127,9 +128,7 @@ class Hierarchy:
 
     def to_frame(self, levels: Iterable[int] = ()) -> Any:
         """A pandas frame with a row for each vertex; see `columns`."""
-        return require("pandas", "pandas").DataFrame(
-            {"vertex": self.hypergraph.vertices, **self.columns(levels)}
-        )
+        return to_frame({**id_columns(self.hypergraph), **self.columns(levels)})
 
     def __repr__(self) -> str:
         unplaced = np.count_nonzero(self.leaves < 0)

@@ -9,8 +9,9 @@ import numpy as np
 from hycut.base.arrays import Array, frozen
 from hycut.base.backends.choice import incidence_of
 from hycut.base.costs import BoundCost, CostLike, require_submodular
-from hycut.base.errors import ConvergenceError, InputError, LimitError, choose, require
+from hycut.base.errors import ConvergenceError, InputError, LimitError, choose
 from hycut.base.hypergraph import Hypergraph, check_hypergraph
+from hycut.base.names import id_columns, to_frame
 from hycut.base.output import FilePath
 from hycut.base.threads import serial_blas
 from hycut.linalg.linear_solve import precision, solve_block
@@ -65,7 +66,7 @@ class Propagation:
     def to_frame(self) -> Any:
         """A pandas frame with the columns vertex, label and confidence."""
         columns = {"label": self.labels, "confidence": self.confidence}
-        return require("pandas", "pandas").DataFrame({"vertex": self.hypergraph.vertices} | columns)
+        return to_frame({**id_columns(self.hypergraph), **columns})
 
     def __repr__(self) -> str:
         return (

@@ -1,5 +1,6 @@
 """The edges that a table's columns make: one for each value, or for each range of numbers."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -18,26 +19,40 @@ from hycut.base.arrow import (
     texts,
     to_arrow,
     to_numpy,
-    with_nulls,
 )
+from hycut.base.attributes import Attributes, Origin
 from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph
 from hycut.base.rows import Rows
 from hycut.base.wording import listing
-from hycut.sources.files.options import AmbiguousError, Options
+from hycut.sources.files.options import MISSING, AmbiguousError, Options
 from hycut.sources.tables.cells import Coded, Where, encode_all
-from hycut.sources.tables.numbers import is_number, to_floats
+from hycut.sources.tables.numbers import (
+    LEADING_ZERO,
+    MAX_CODES,
+    NO_NUMBER,
+    are_blank,
+    is_number,
+    numbers_in,
+)
 from hycut.sources.tables.opening import open_table
+from hycut.sources.tables.repeats import made_distinct
 
 BINS = 5
-MISSING = ("?",)
 
-# A column of whole numbers with no more values than this holds codes, such as months.
-_MAX_CODES = 12
 # More words than this among numbers make a column categorical; fewer look like slips.
 _MAX_STRAYS = 3
-# These are names anywhere else, but among numbers they can only mean that one is missing.
-_NOT_A_NUMBER = r"(?i)^(#?n/?a|nan|null|none|-|\.)$"
+
+# How a count or a flag says that a row lacks something, and how a flag says that it has it.
+_ABSENT, _PRESENT = r"(?i)^(0+([.,]0*)?|f(alse)?|no?)$", r"(?i)^(t(rue)?|y(es)?)$"
+
+# Counts and flags are sparse if more than this share of their cells say that something is absent.
+_SPARSE = 2 / 3
+
+# The one edge of a sparse count is the range from here up.
+_ABOVE_ZERO, _LEAST_POSITIVE = "> 0", np.array([np.finfo(float).smallest_subnormal])
+
+_RANGE = r"(?:< |>= |in \[\S+, )([-+.e\d]+)\)?|> 0|is known"
 
 
 def _row_number(row: int) -> str:
@@ -46,11 +61,15 @@ def _row_number(row: int) -> str:
 
 @dataclass(frozen=True)
 class Feature:
-    """The edges of one column: one for each of `values`, or for each range between `cuts`."""
+    """The edges of one column: one for each of `values`, or for each range between `cuts`.
+
+    In a sparse column, zero has no edge.
+    """
 
     name: str
     values: Arrow
     cuts: Array | None = None
+    is_sparse: bool = False
 
     @property
     def edge_ids(self) -> Arrow:
@@ -62,8 +81,10 @@ class Feature:
         if self.cuts is None:
             found = pc.index_in(cells.distinct.cast(TEXT), value_set=self.values)
             return np.append(to_numpy(found, null=-1), np.int32(-1))[cells.codes]
-        numbers = _numbers(cells, where, decimal)
-        return np.where(np.isnan(numbers), -1, self.cuts.searchsorted(numbers, "right"))
+        numbers = numbers_in(cells, where, decimal)
+        # A sparse count has no edge for its lowest range.
+        ranges = self.cuts.searchsorted(numbers, "right") - (len(self.cuts) + 1 - len(self.values))
+        return np.where(np.isnan(numbers), -1, ranges)
 
 
 @dataclass(frozen=True)
@@ -87,15 +108,39 @@ class Categories:
         decimal: str | None = None,
         where: Where = _row_number,
     ) -> Self:
-        """One edge for each value, or for each of `bins` equally full ranges if continuous."""
+        """One edge for each value, or for each of `bins` equally full ranges if continuous.
+
+        Sparse counts and flags have an edge only for the rows that have something.
+        """
         missing, features = tuple(missing), []
-        for name, column in columns.items():
-            cells = _present(column, missing)
-            if bins and _is_continuous(name, cells, bins, missing, where):
-                features.append(_binned(name, _numbers(cells, where, decimal), bins))
+        present = {name: column.without(missing) for name, column in columns.items()}
+        sparse = _sparse_columns(present) if bins else []
+        for name, cells in present.items():
+            if name in sparse:
+                features.append(_presence(name, cells))
+            elif bins and _is_continuous(name, cells, bins, missing, where):
+                features.append(_binned(name, numbers_in(cells, where, decimal), bins))
             else:
                 features.append(Feature(name, cells.distinct.cast(TEXT)))
         return cls(tuple(features), missing, decimal)
+
+    @classmethod
+    def of_edges(cls, edge_ids: Arrow, names: Iterable[str], options: Options) -> Self:
+        """The inverse of `edge_ids`, for whichever of the columns `names` those edges came from."""
+        features = []
+        for name in names:
+            rests = pc.utf8_slice_codeunits(
+                edge_ids.filter(pc.starts_with(edge_ids, name)), len(name)
+            )
+            values, ranges = (
+                pc.utf8_slice_codeunits(rests.filter(to_arrow(matches(rests, start))), 1)
+                for start in ("^=", f"^ ({_RANGE})$")
+            )
+            if len(ranges):
+                features.append(Feature(name, ranges, _cuts_of(ranges.to_pylist())))
+            elif len(values):
+                features.append(Feature(name, values))
+        return cls(tuple(features), options.missing_marks, options.decimal)
 
     @property
     def edge_ids(self) -> Arrow:
@@ -111,18 +156,25 @@ class Categories:
         for i, feature in enumerate(self.features):
             if feature.name not in columns:
                 raise InputError(f"The table has no column {quoted(feature.name)}.")
-            cells = _present(columns[feature.name], self.missing)
+            cells = columns[feature.name].without(self.missing)
             own = feature.edges_of(cells, where, self.decimal)
             edges[i] = np.where(own < 0, -1, own + first[i])
         joins = edges.T >= 0
         return Rows(offsets_of(joins.sum(axis=1)), edges.T[joins], int(first[-1]))
 
-    def hypergraph(self, edges_of_rows: Rows, vertices: Any = None) -> Hypergraph:
+    def hypergraph(
+        self, edges_of_rows: Rows, vertices: Any = None, attributes: Attributes | None = None
+    ) -> Hypergraph:
         """The hypergraph for the result of `apply`. By default the vertices are 0, 1, 2, ..."""
         by_edge = edges_of_rows.transposed()
         vertices = range(edges_of_rows.n_rows) if vertices is None else vertices
         arrays = by_edge.offsets, by_edge.indices
-        return Hypergraph.from_arrays(*arrays, vertices, self.edge_ids, copy=False)
+        attributes = (
+            Attributes(origin=Origin(categorical=True)) if attributes is None else attributes
+        )
+        return Hypergraph.from_arrays(
+            *arrays, vertices, self.edge_ids, attributes=attributes, copy=False
+        )
 
 
 def frame_columns(frame: Any) -> dict[str, Coded]:
@@ -137,9 +189,39 @@ def by_name(names: list[str], columns: Sequence[Coded]) -> dict[str, Coded]:
     return dict(zip(made_distinct(texts(names))[0].to_pylist(), columns, strict=True))
 
 
-def _present(cells: Coded, missing: Sequence[str]) -> Coded:
-    absent = to_numpy(pc.is_in(cells.distinct.cast(TEXT), value_set=texts(missing)))
-    return cells.mapped(with_nulls(cells.distinct, absent)) if absent.any() else cells
+def _sparse_columns(columns: Mapping[str, Coded]) -> list[str]:
+    """The counts and flags that are mostly zero, if the table's counts and flags are sparse.
+
+    Rows are then alike for what they have: any two of them lack nearly all the same things. In a
+    dense table, such as a questionnaire, a shared "no" says as much as a shared "yes".
+    """
+    n_absent, n_known = {}, {}
+    for name, cells in columns.items():
+        values = cells.distinct.cast(TEXT)
+        if not (absent := matches(values, _ABSENT)).any():
+            continue
+        is_count = is_number(values) & ~matches(values, f"^[-\u2212]|{LEADING_ZERO}")
+        is_flag = absent | matches(values, _PRESENT)
+        if any((kind | matches(values, NO_NUMBER)).all() for kind in (is_count, is_flag)):
+            counts = np.bincount(cells.codes + 1)[1:]
+            n_absent[name], n_known[name] = counts[absent].sum(), counts.sum()
+    if sum(n_absent.values()) <= _SPARSE * sum(n_known.values()):
+        return []
+    return [name for name in n_absent if 2 * n_absent[name] > n_known[name]]
+
+
+def _presence(name: str, cells: Coded) -> Feature:
+    values = cells.distinct.cast(TEXT)
+    values = values.filter(to_arrow(~matches(values, _ABSENT) & ~matches(values, NO_NUMBER)))
+    if is_number(values).all() and not matches(values, "^1$").all():
+        return Feature(name, texts([_ABOVE_ZERO]), _LEAST_POSITIVE, is_sparse=True)
+    return Feature(name, values, is_sparse=True)
+
+
+def _cuts_of(ranges: list[str]) -> Array:
+    if ranges == [_ABOVE_ZERO]:
+        return _LEAST_POSITIVE
+    return np.unique([float(end) for one in ranges for end in re.findall(_RANGE, one) if end])
 
 
 def _is_continuous(
@@ -149,13 +231,13 @@ def _is_continuous(
     if is_number(values[:100]).sum() * 2 < len(values[:100]) - _MAX_STRAYS:
         return False
     numeric = is_number(values)
-    strays = np.flatnonzero(~numeric & ~_are_blank(values, ~numeric))
+    strays = np.flatnonzero(~numeric & ~are_blank(values, ~numeric))
     numbers = values.filter(to_arrow(numeric))
     if len(numbers) <= bins or len(strays) > _MAX_STRAYS:
         return False
-    if matches(numbers, r"^0\d").any():  # codes such as 02139
+    if matches(numbers, LEADING_ZERO).any():
         return False
-    if len(numbers) <= _MAX_CODES and not matches(numbers, r"[.,]\d*[1-9]").any():
+    if len(numbers) <= MAX_CODES and not matches(numbers, r"[.,]\d*[1-9]").any():
         return False
     if len(strays):
         words = values.take(to_arrow(strays)).to_pylist()
@@ -170,18 +252,6 @@ def _is_continuous(
     return True
 
 
-def _are_blank(values: Arrow, words: Array) -> Array:
-    """Which of the `words` in a column of numbers stand for no number."""
-    return matches(values, _NOT_A_NUMBER) if words.any() else words
-
-
-def _numbers(cells: Coded, where: Where, decimal: str | None) -> Array:
-    values = cells.distinct.cast(TEXT)
-    values = with_nulls(values, _are_blank(values, ~is_number(values)))
-    numbers = to_floats(values, lambda code: where(int((cells.codes == code).argmax())), decimal)
-    return np.append(numbers, np.nan)[cells.codes]
-
-
 def _binned(name: str, numbers: Array, bins: int) -> Feature:
     numbers = np.sort(numbers[~np.isnan(numbers)])
     cuts = numbers[np.arange(1, bins) * len(numbers) // bins]
@@ -190,20 +260,8 @@ def _binned(name: str, numbers: Array, bins: int) -> Feature:
     after = numbers[np.minimum(numbers.searchsorted(common, "right"), len(numbers) - 1)]
     cuts = np.unique(np.append(cuts, after))
     cuts = cuts[cuts > numbers[0]]
-    marks = [f"{cut:.15g}" for cut in cuts]
+    # The marks are exact, so that the ranges can be told from the ids of their edges.
+    marks = [repr(cut).removesuffix(".0") for cut in cuts.tolist()]
     inner = [f"in [{low}, {high})" for low, high in pairwise(marks)]
     ranges = [f"< {marks[0]}", *inner, f">= {marks[-1]}"] if marks else ["is known"]
     return Feature(name, texts(ranges), cuts)
-
-
-def made_distinct(names: Arrow) -> tuple[Arrow, int]:
-    """`names` with each repeat numbered, as in "frog (2)", and how many were repeats."""
-    n_repeats = 0
-    while len((coded := pc.dictionary_encode(names)).dictionary) < len(names):
-        codes = to_numpy(coded.indices)
-        groups = Rows.grouping(codes, len(coded.dictionary))
-        rank = np.empty(len(codes), np.int64)
-        rank[groups.indices] = np.arange(len(codes)) - groups.offsets[groups.row_of_entry()] + 1
-        names = pc.if_else(to_arrow(rank > 1), joined(names, " (", to_arrow(rank), ")"), names)
-        n_repeats = n_repeats or len(codes) - len(coded.dictionary)
-    return names, n_repeats

@@ -11,22 +11,25 @@ from hycut.base.arrow import (
     TEXT,
     counting,
 )
+from hycut.base.attributes import Origin
 from hycut.base.errors import InputError, quoted
-from hycut.base.hypergraph import Hypergraph
+from hycut.base.hypergraph import Hypergraph, check_hypergraph
+from hycut.base.id_sets import positions_in
+from hycut.base.ids import Ids
 from hycut.base.progress import notice
 from hycut.base.wording import counted, listing
 from hycut.sources.files.options import Options
 from hycut.sources.formats.categorical.categories import (
     BINS,
-    MISSING,
     Categories,
     by_name,
-    made_distinct,
 )
 from hycut.sources.formats.categorical.totals import total_rows
-from hycut.sources.tables.cells import Coded, encode, encode_all
-from hycut.sources.tables.frames import FRAME, row_names
+from hycut.sources.tables.asides import aside_positions, with_asides
+from hycut.sources.tables.cells import Coded, Where, encode, encode_all
+from hycut.sources.tables.frames import FRAME, row_ids, row_names
 from hycut.sources.tables.opening import open_columns
+from hycut.sources.tables.repeats import distinct_ids
 from hycut.sources.tables.table import Table
 
 # The headings under which pandas and R save the labels of the rows.
@@ -34,9 +37,12 @@ _INDEX_NAMES = "", "Unnamed: 0", "__index_level_0__"
 
 
 def read(source: Any, options: Options) -> Hypergraph:
-    """Rows count from "1", unless a column or an index names them."""
-    table = open_columns(source, options, [options.id, *options.ignore])
-    cells, ids = _features_and_ids(source, table, options)
+    """A column or a frame's index names the rows. Otherwise those of a file count from "1"."""
+    table = open_columns(
+        source, options, [options.id, options.name, *options.ignore, *options.profile]
+    )
+    asides = aside_positions(table, options)
+    cells, ids, aside_cells = _features_and_ids(source, table, options, asides)
     keep = np.logical_or.reduce([column.codes >= 0 for column in cells.values()])
     if ids is not None:
         if count := np.count_nonzero(keep & (ids.codes < 0)):
@@ -47,50 +53,82 @@ def read(source: Any, options: Options) -> Hypergraph:
     rows = np.flatnonzero(keep)
     columns = [column if keep.all() else column.take(rows) for column in cells.values()]
 
-    vertices = counting(len(rows))
-    if ids is not None:
-        vertices = ids.take(rows).cells()
-        if pc.count_distinct(vertices).as_py() < len(vertices):
-            vertices, n_repeats = made_distinct(vertices.cast(TEXT))
-            notice(
-                f"{table.name}: {counted(n_repeats, 'row')} with a repeated name kept apart by a "
-                "number, as in 'name (2)'."
-            )
-
     def where(row: int) -> str:
         return table.where(int(rows[row]))
 
+    by_index = options.id is None and (ids is None or row_names(source) is not None)
+    own_ids = row_ids(source, len(keep)) if by_index and table.name == FRAME else None
+    if own_ids is not None:
+        vertices = own_ids if keep.all() else own_ids.take(rows)
+    else:
+        vertices = Ids(counting(len(rows))) if ids is None else distinct_ids(table, ids.take(rows))
+
     named = by_name(list(map(table.label, cells)), columns)
+    if options.like is None:
+        categories = _learnt(table, named, options, where)
+    else:
+        categories = _like(options.like, table, named, options)
+    heading = "" if options.id is None else table.names[table.find(options.id)]
+    attributes = with_asides(
+        table,
+        options,
+        [column.take(rows) for column in aside_cells],
+        vertices,
+        np.arange(len(rows)),
+        where,
+        Origin(heading, categorical=True),
+    )
+    return categories.hypergraph(categories.apply(named, where), vertices, attributes)
+
+
+def _learnt(table: Table, columns: dict[str, Coded], options: Options, where: Where) -> Categories:
     categories = Categories.learn(
-        named,
+        columns,
         bins=BINS if options.bins is None else options.bins,
-        missing=MISSING if options.missing is None else options.missing,
+        missing=options.missing_marks,
         decimal=options.decimal,
         where=where,
     )
-    if binned := [feature.name for feature in categories.features if feature.cuts is not None]:
+    features = categories.features
+    if sparse := [feature.name for feature in features if feature.is_sparse]:
+        notice(
+            f"{table.name}: {listing(sparse, 4)} are mostly zero, so a zero there joins nothing."
+        )
+    if binned := [one.name for one in features if one.cuts is not None and not one.is_sparse]:
         notice(f"{table.name}: cut the numbers in {listing(binned, 8)} into ranges.")
-    for feature in categories.features:
+    for feature in features:
         if len(pc.unique(pc.utf8_lower(feature.values))) < len(feature.values):
             notice(f"{table.name}: {quoted(feature.name)} has values that differ only in case.")
-    return categories.hypergraph(categories.apply(named, where), vertices)
+    return categories
+
+
+def _like(earlier: Any, table: Table, columns: dict[str, Coded], options: Options) -> Categories:
+    check_hypergraph(earlier)
+    categories = Categories.of_edges(earlier.edge_ids.to_arrow().cast(TEXT), columns, options)
+    if (lacking := positions_in(Ids(categories.edge_ids), earlier.edge_ids) < 0).any():
+        raise InputError(
+            f"{table.name} has no column for {quoted(earlier.edge_ids[int(lacking.argmax())])}. "
+            "It needs the columns of the earlier table, spelt alike; their cells may be empty."
+        )
+    return categories
 
 
 def _features_and_ids(
-    source: Any, table: Table, options: Options
-) -> tuple[dict[int, Coded], Coded | None]:
-    """The columns that describe the rows, by position, and the one that names them, if any."""
+    source: Any, table: Table, options: Options, asides: list[int]
+) -> tuple[dict[int, Coded], Coded | None, list[Coded]]:
+    """The columns that make edges, by position; the one that names the rows; and the `asides`."""
     id_column = None if options.id is None else table.find(options.id)
-    ignored = set(map(table.find, options.ignore)) - {id_column}
+    ignored = {*map(table.find, options.ignore), *asides} - {id_column}
     used = [i for i in range(len(table.names)) if i not in ignored]
     # A total may be named in the first column, even if that is left out.
-    loaded = dict(zip([0, *used], table.load([0, *used]), strict=True))
-    first = loaded.pop(0) if 0 in ignored else None
-    cells = dict(zip(loaded, encode_all(loaded.values()), strict=True))
+    loaded = dict(zip([0, *used, *asides], table.load([0, *used, *asides]), strict=True))
+    first = loaded[0] if 0 in ignored else None
+    cells = dict(zip(used, encode_all(loaded[i] for i in used), strict=True))
+    aside_cells = encode_all(loaded[i] for i in asides)
     ids = None if id_column is None else cells.pop(id_column)
     if ids is None and (index := row_names(source)) is not None:
         ids = encode(index)
-        cells = {i: own for i, own in cells.items() if table.names[i] != source.index.name}
+        cells = {i: own for i, own in cells.items() if table.names[i] not in source.index.names}
     for i in [i for i in cells if any(table.names) and table.names[i] in _INDEX_NAMES]:
         # Cut into ranges, a saved index would join rows for being near each other in the file.
         if (
@@ -108,5 +146,6 @@ def _features_and_ids(
         with contextlib.suppress(pa.ArrowException):
             names.append(encode(first))
     if totals := total_rows(table, names, list(cells.values()), options.decimal):
-        return {i: own.blanked(totals) for i, own in cells.items()}, ids and ids.blanked(totals)
-    return cells, ids
+        cells = {i: own.blanked(totals) for i, own in cells.items()}
+        ids = ids and ids.blanked(totals)
+    return cells, ids, aside_cells

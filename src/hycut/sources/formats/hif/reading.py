@@ -77,7 +77,7 @@ def read(file: File, options: Options) -> Hypergraph:
     def pin_keys(chosen: Array) -> Iterable[tuple[Any, ...]]:
         return zip(edges[owners[chosen]].tolist(), vertices[members[chosen]].tolist(), strict=True)
 
-    records = {
+    records: dict[str, Any] = {
         "vertices": _attributes(document.nodes, lambda i: vertices[listed_vertices[i]].tolist()),
         "edges": _attributes(document.edges, lambda i: edges[listed_edges[i]].tolist()),
         "pins": _attributes(pins, pin_keys),

@@ -1,30 +1,30 @@
-"""Membership tables: each row puts a vertex, or a list of them, in an edge."""
+"""Finding the role of each column of a membership table, and reading them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from hycut.base.arrays import Array
-from hycut.base.arrow import TEXT, Arrow, counting, text, to_arrow
+from hycut.base.arrow import TEXT, counting, text, to_numpy
+from hycut.base.attributes import Origin
 from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph
-from hycut.base.output import FilePath
+from hycut.base.ids import Ids
 from hycut.base.progress import notice
 from hycut.base.wording import counted
-from hycut.sources.files.names import container_of
 from hycut.sources.files.options import AmbiguousError, Column, Options
-from hycut.sources.formats.batches import pin_batches
-from hycut.sources.tables.cells import Coded, Where, encode_all
+from hycut.sources.formats.membership.pins import Pins, assemble, complete_pins
+from hycut.sources.tables.asides import aside_positions, with_asides
+from hycut.sources.tables.cells import Coded, encode, encode_all
+from hycut.sources.tables.frames import FRAME, row_ids, row_names
 from hycut.sources.tables.layout import likely_header
 from hycut.sources.tables.lists import exploded, hidden_list, holds_lists
 from hycut.sources.tables.numbers import to_floats
 from hycut.sources.tables.opening import open_columns, open_table
+from hycut.sources.tables.repeats import distinct_ids
 from hycut.sources.tables.table import Table
-from hycut.sources.tables.writing import BATCH_ROWS, write_batches
 
 _OWN_NAMES = {
     "vertex": ("vertex", "vertices", "node", "nodes"),
@@ -39,34 +39,22 @@ _LIKE_EDGES = re.compile(r"(?i)(order|basket|invoice|transaction|group|edge)(?!.
 _LIKE_VERTICES = re.compile(r"(?i)product|item|sku|member|user|vertex|node")
 
 
-@dataclass(frozen=True)
-class Pins:
-    """The complete pins of the table `name`, in its order, with the numbers on their rows.
-
-    `where` names the row and the edge of a pin.
-    """
-
-    name: str
-    vertices: Coded
-    edges: Coded
-    weight: Array | None
-    pin_weight: Array | None
-    where: Where
-
-
 def read(source: Any, options: Options) -> Hypergraph:
     """Read the columns that `options` names or, if it names none, those that hycut writes."""
     pins = read_pins(source, options)
     counts = map(len, (pins.vertices.distinct, pins.edges.distinct, pins.edges.codes))
     check_not_lists(pins, options, *counts)
-    return _assemble(pins)
+    return assemble(pins, add_repeats=True)
 
 
 def read_pins(source: Any, options: Options) -> Pins:
     """The steps of `read` that look at one row at a time."""
     roles = {role: column for role in _OWN_NAMES if (column := getattr(options, role)) is not None}
     table = (open_columns if len(roles) > 1 else open_table)(
-        source, options, list(roles.values()), None if roles else likely_header
+        source,
+        options,
+        [*roles.values(), options.name, *options.profile],
+        None if roles else likely_header,
     )
     if options.vertex is None and options.edge is None:
         roles = _own_columns(table) | roles
@@ -75,7 +63,13 @@ def read_pins(source: Any, options: Options) -> Pins:
         raise _which_columns(table, options)
     if positions["vertex"] == positions.get("edge"):
         raise InputError("The vertices and the edges must come from different columns.")
-    columns = dict(zip(positions, table.load(list(positions.values())), strict=True))
+    if options.skip_negative and not positions.keys() & {"weight", "pin_weight"}:
+        raise InputError(
+            "To skip negative rows, name their column as the weight or the pin weight."
+        )
+    loaded = table.load([*positions.values(), *aside_positions(table, options)])
+    columns, asides = dict(zip(positions, loaded, strict=False)), loaded[len(positions) :]
+    del loaded
 
     splits = {"vertex": options.split, "edge": options.edge_split}
     listed = [
@@ -83,6 +77,8 @@ def read_pins(source: Any, options: Options) -> Pins:
     ]
     if len(listed) > 1:
         raise InputError(f"{table.name}: a row may list several vertices or edges, but not both.")
+    if listed == ["vertex"] and options.name is not None:
+        raise InputError(f"{table.name}: a row that lists several vertices cannot name them.")
     if "edge" not in columns:
         if not listed or options.edge_split:
             raise _which_columns(table, options)
@@ -105,7 +101,19 @@ def read_pins(source: Any, options: Options) -> Pins:
         role: to_floats(column, where, options.decimal, table.part)
         for role, column in columns.items()
     }
-    return _complete_pins(table, vertices, edges, rows, lists_edges=lists_edges, **numbers)
+    pins = complete_pins(
+        table, vertices, edges, rows, **numbers, lists_edges=lists_edges, skip=options.skip_negative
+    )
+    if "edge" not in positions and table.name == FRAME:
+        if (ids := row_ids(source, n_rows)) is None:
+            ids = distinct_ids(table, encode(row_names(source)))
+        pins = replace(pins, edge_ids=ids.take(to_numpy(pins.edges.distinct.cast("int64")) - 1))
+    asides = [cells if pins.rows is None else cells.take(pins.rows) for cells in encode_all(asides)]
+    headings = {role: table.names[position] for role, position in positions.items()}
+    origin = Origin(headings["vertex"], headings.get("edge", ""))
+    subjects = Ids(pins.vertices.distinct), pins.vertices.codes
+    attributes = with_asides(table, options, asides, *subjects, pins.where, origin)
+    return replace(pins, attributes=attributes)
 
 
 def _without_headers(
@@ -122,101 +130,6 @@ def _without_headers(
         return vertices, edges
     notice(f"{table.name}: skipped {counted(sum(counts), 'repeated header')}.")
     return vertices.blanked(found[0]), edges.blanked(found[0])
-
-
-def from_cells(
-    table: Table,
-    vertices: Coded,
-    edges: Coded,
-    rows: Array | None = None,
-    weight: Array | None = None,
-    pin_weight: Array | None = None,
-) -> Hypergraph:
-    """The hypergraph with a pin for each cell of `vertices`.
-
-    The other columns have a cell for each row of the table. `rows` gives the row of each pin,
-    unless there is one pin to a row.
-    """
-    return _assemble(_complete_pins(table, vertices, edges, rows, weight, pin_weight))
-
-
-def _complete_pins(
-    table: Table,
-    vertices: Coded,
-    edges: Coded,
-    rows: Array | None,
-    weight: Array | None = None,
-    pin_weight: Array | None = None,
-    lists_edges: bool = False,
-) -> Pins:
-    n_skipped = 0
-    if rows is not None or min(vertices.codes.min(initial=0), edges.codes.min(initial=0)) < 0:
-        by_pin, by_row = (edges, vertices) if lists_edges else (vertices, edges)
-        rows = np.arange(len(by_row.codes)) if rows is None else rows
-        complete = (by_pin.codes >= 0) & (by_row.codes >= 0)[rows]
-        skipped = by_row.codes >= 0
-        skipped[rows[by_pin.codes >= 0]] = True
-        rows = rows[complete]
-        skipped[rows] = False
-        n_skipped, by_pin, by_row = int(skipped.sum()), by_pin.take(complete), by_row.take(rows)
-        vertices, edges = (by_row, by_pin) if lists_edges else (by_pin, by_row)
-        weight, pin_weight = (None if w is None else w[rows] for w in (weight, pin_weight))
-    if count := sum(table.part.pooled(n_skipped)):
-        notice(f"{table.name}: skipped {counted(count, 'row')} with an empty id.")
-
-    def where(pin: int) -> str:
-        edge = quoted(edges.distinct[edges.codes[pin]].as_py())
-        return f"{table.where(pin if rows is None else int(rows[pin]))}: edge {edge}"
-
-    for values in (weight, pin_weight):
-        if values is not None and (wrong := (values < 0) | np.isinf(values)).any():
-            pin = int(wrong.argmax())
-            raise InputError(
-                f"{where(pin)} has weight {values[pin]:g}; weights must be finite and not negative."
-            )
-    if pin_weight is not None and (blank := np.isnan(pin_weight)).any():
-        raise InputError(f"{where(int(blank.argmax()))} has a pin with no weight.")
-    return Pins(table.name, vertices, edges, weight, pin_weight, where)
-
-
-def _assemble(pins: Pins) -> Hypergraph:
-    vertices, edges = pins.vertices.ascending_if_whole(), pins.edges
-    extras: dict[str, Any] = {"pin_weights": pins.pin_weight}
-    if pins.weight is not None:
-        extras["weights"], fault = edge_weights(pins.weight, edges.codes, len(edges.distinct))
-        if fault:
-            raise InputError(f"{pins.where(fault[0])} {fault[1]}")
-    ids = vertices.distinct, edges.distinct
-    try:
-        if (edges.codes[1:] < edges.codes[:-1]).any():
-            return Hypergraph.from_pairs(vertices.codes, edges.codes, *ids, **extras)
-        changes = np.ones(len(edges.codes) + 1, bool)
-        np.not_equal(edges.codes[1:], edges.codes[:-1], out=changes[1:-1])
-        offsets = np.flatnonzero(changes)
-        return Hypergraph.from_arrays(offsets, vertices.codes, *ids, copy=False, **extras)
-    except InputError as error:
-        raise type(error)(f"{pins.name}: {error}") from None
-
-
-def edge_weights(given: Array, edges: Array, count: int) -> tuple[Array, tuple[int, str] | None]:
-    """One weight for each of `count` edges, which any or all of its rows may give.
-
-    With them comes the first row that is at fault, if one is, and what is wrong with it.
-    """
-    stated = np.flatnonzero(~np.isnan(given))[::-1]
-    weights = np.full(count, np.nan)
-    weights[edges[stated]] = given[stated]
-    expected = weights[edges]
-    if (blank := np.isnan(expected)).any():
-        return weights, (int(blank.argmax()), "has no weight.")
-    if (differs := (given != expected) & ~np.isnan(given)).any():
-        pin = int(differs.argmax())
-        return weights, (
-            pin,
-            f"has conflicting weights, {expected[pin]:.15g} and {given[pin]:.15g}. "
-            "For a weight on each row, use --pin-weight (in Python, pin_weight=) instead.",
-        )
-    return weights, None
 
 
 def check_not_lists(
@@ -277,27 +190,3 @@ def _which_columns(table: Table, options: Options) -> AmbiguousError:
         choices["If each line lists the vertices of one edge"] = {"format": "list"}
         choices["If each row is a vertex, described by its cells"] = {"format": "table"}
     return AmbiguousError(f"{table.name} has the columns {table.listing()}. {question}", choices)
-
-
-def write(hypergraph: Hypergraph, path: FilePath) -> None:
-    """Write the columns vertex and edge and, if there are any, weight and pin_weight."""
-    size = None if container_of(path) == "text" else BATCH_ROWS
-    write_batches(membership_batches(hypergraph, size=size), path)
-
-
-def membership_batches(
-    hypergraph: Hypergraph, weighted: bool | None = None, size: int | None = BATCH_ROWS
-) -> Iterator[dict[str, Arrow]]:
-    """The columns of the membership table, some edges at a time. There is at least one batch."""
-    vertices, edges = hypergraph.vertex_ids.to_arrow(), hypergraph.edge_ids.to_arrow()
-    weighted = bool((hypergraph.weights != 1).any()) if weighted is None else weighted
-    for span, owners in pin_batches(hypergraph, size):
-        columns = {
-            "vertex": vertices.take(to_arrow(hypergraph.pins[span])),
-            "edge": edges.take(to_arrow(owners)),
-        }
-        if weighted:
-            columns["weight"] = to_arrow(hypergraph.weights[owners])
-        if hypergraph.pin_weights is not None:
-            columns["pin_weight"] = to_arrow(hypergraph.pin_weights[span])
-        yield columns

@@ -1,0 +1,89 @@
+"""Calling a cluster by what it holds, and the vertices and edges by what they are."""
+
+import re
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from hycut.base.hypergraph import Hypergraph
+from hycut.base.names import Kind, display_names
+from hycut.tasks.explanation.figures import Explanation
+
+NAMED_BY = 3
+_SAMPLE, _LONGEST = 200, 48
+
+# What parts the column from the value in an edge such as "milk=1" or "age < 18".
+_RELATION = re.compile(r"(?<=.)(?:=| [<>]=? | in \[)")
+
+# An id with a digit and at most one other word, such as "A101" or "order 17", describes nothing.
+_CODE = re.compile(r"(?=.*\d)\S*( \S+)?")
+
+# A heading such as "InvoiceNo" or "customer_id" is a noun and then one of these.
+_SUFFIX = re.compile(r" (id|no|nr|num|number|key|name)$")
+
+
+class Vocabulary(NamedTuple):
+    """What one vertex and one edge are called, and whether their ids or names say anything.
+
+    With `edges_are_values`, the vertices are a table's rows.
+    """
+
+    vertex: str
+    edge: str
+    vertices_describe: bool
+    edges_describe: bool
+    edges_are_values: bool
+
+
+def vocabulary(hypergraph: Hypergraph) -> Vocabulary:
+    origin = hypergraph.attributes.origin
+    vertices = _sample(hypergraph, "vertex", hypergraph.n_vertices)
+    edges = _sample(hypergraph, "edge", hypergraph.n_edges)
+    is_table = origin.categorical or all(map(_RELATION.search, edges))
+    vertex, edge = ("row", "value") if is_table else ("vertex", "edge")
+    return Vocabulary(
+        _noun(origin.vertex) or vertex,
+        _noun(origin.edge) or edge,
+        _describe(vertices),
+        is_table or _describe(edges),
+        is_table,
+    )
+
+
+def cluster_name(of: Explanation, cluster: int, words: Vocabulary) -> str:
+    """Its central vertices or, if those are rows or mere codes, its characteristic edges."""
+    parts: dict[str, str] = {}
+    if words.edges_are_values or (words.edges_describe and not words.vertices_describe):
+        edges = of.characteristic(cluster, 3 * NAMED_BY).edges
+        for name in map(shown, display_names(of.hypergraph, "edge", edges)):
+            # Two values of one column would read as a contradiction.
+            parts.setdefault(_RELATION.split(name)[0], name)
+    if parts:
+        return "; ".join(list(parts.values())[:NAMED_BY])
+    names = display_names(of.hypergraph, "vertex", of.central(cluster, NAMED_BY))
+    return "; ".join(dict.fromkeys(map(shown, names)))
+
+
+def shown(name: Hashable, limit: int = _LONGEST) -> str:
+    """A user's id or name as short, printable text."""
+    if not (text := str(name)[: limit + 1]).isprintable():
+        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def _sample(hypergraph: Hypergraph, kind: Kind, count: int) -> list[str]:
+    positions = np.arange(0, count, 1 + count // _SAMPLE)
+    return list(map(shown, display_names(hypergraph, kind, positions)))
+
+
+def _describe(names: list[str]) -> bool:
+    return 2 * sum(bool(_CODE.fullmatch(name)) for name in names) < len(names)
+
+
+def _noun(heading: str) -> str:
+    """Such as "stock code" for "StockCode", or "" if the heading names no kind of thing."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[-_.\s]+", " ", heading).lower()
+    noun = _SUFFIX.sub("", f" {words}").strip()
+    is_noun = re.fullmatch(r"[a-z][a-z ]{1,23}", noun) and noun not in ("vertices", "edges")
+    return re.sub(r"(?<![sui])s$", "", re.sub(r"ies$", "y", noun)) if is_noun else ""
