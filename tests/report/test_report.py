@@ -86,7 +86,7 @@ def test_ids_stay_text(tmp_path):
     page = Page(awkward(), tmp_path, title="</title><b>")
     assert page.tags.count("script") == 2 and page.tags.count("b") == len(AWKWARD)
     assert {*AWKWARD[:5], r"\x1b[2J", r"\ud800"} <= set(page.texts)
-    assert "</title><b>: 21 vertices in 7 groups" in page.texts
+    assert "</title><b>: 21 items in 7 groups" in page.texts
 
 
 def test_page_is_small_with_many_clusters_and_long_ids(tmp_path):
@@ -135,9 +135,9 @@ def test_the_map_of_online_retail_has_islands(data):
 
 def test_page_lists_every_member_or_says_how_many(tmp_path):
     small = Page(hycut.cluster(planted(2, 8), 2), tmp_path)
-    assert small.texts.count("All 8 vertices") == 2 and set(map(str, range(16))) <= set(small.texts)
+    assert small.texts.count("All 8 items") == 2 and set(map(str, range(16))) <= set(small.texts)
     large = Page(hycut.cluster(planted(2, 3000), 2), tmp_path)
-    assert large.texts.count("The most typical 2,500 of 3,000 vertices") == 2
+    assert large.texts.count("The most typical 2,500 of 3,000 items") == 2
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -234,7 +234,7 @@ assert run([*command, "--report", "r.html", "--table", "t.csv", "--confidence"])
 assert not {"matplotlib", "pandas", "sklearn"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
-    assert "in.txt: 6 vertices in 2 groups" in (tmp_path / "r.html").read_text("utf-8")
+    assert "in.txt: 6 items in 2 groups" in (tmp_path / "r.html").read_text("utf-8")
 
 
 def test_plots_are_reached_from_the_top_without_matplotlib():

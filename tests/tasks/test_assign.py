@@ -60,9 +60,22 @@ def test_new_rows_get_the_old_ranges_and_do_not_inherit_by_row_number():
         hycut.read({name: new[name] for name in list(new)[:-1]}, format="table", like=hg)
 
 
-def test_ids_of_another_kind_are_refused():
+def test_numbers_match_their_text_and_strangers_are_refused():
+    assert hycut.assign({1: 0, 2: 1}, Hypergraph([["2", "1.0"]])).labels.tolist() == [1, 0]
     with pytest.raises(InputError, match="shares no vertex"):
-        hycut.assign({1: 0, 2: 1}, Hypergraph([["1", "2"]]))
+        hycut.assign({1: 0, 2: 1}, Hypergraph([["01", "x"]]))
+
+
+def test_rows_that_list_vertices_never_match_by_their_number():
+    old = hycut.read({"items": [["a", "b"]] * 3 + [["x", "y"]] * 3}, vertex="items")
+    week = hycut.read({"items": [["new", "other"], [], ["x", "more"]]}, vertex="items")
+    assert hycut.assign(hycut.cluster(old, 2), week).labels.tolist() == [-1, -1, 1, 1]
+
+
+def test_values_match_when_pandas_has_made_them_floats():
+    old = hycut.read({"a": ["1", "2"], "a=b": ["3", "4"]}, format="table")
+    new = hycut.read({"a": ["2.0", None], "a=b": ["4.0", "3.0"]}, format="table", like=old)
+    assert new.incidence().toarray().tolist() == [[0, 1, 0, 1], [0, 0, 1, 0]]
 
 
 def test_command(cli, tmp_path):

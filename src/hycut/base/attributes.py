@@ -22,23 +22,26 @@ class Variable(NamedTuple):
 
 
 class Observations(NamedTuple):
-    """Rows of `variables`. Row ``i`` is about the vertex or edge ``ids[subjects[i]]``."""
+    """Rows of `variables`. Row ``i`` is about ``ids[subjects[i]]``, which may be `of_edges`."""
 
     ids: Ids
     subjects: Array
     variables: tuple[Variable, ...]
+    of_edges: bool = False
 
 
 class Origin(NamedTuple):
     """What is remembered of the table that a hypergraph was read from.
 
     `vertex` and `edge` are the headings of their columns. In a `categorical` table, the vertices
-    are rows and the edges are their values. `profile` has the columns that were set aside.
+    are rows and the edges are their values. With `edges_are_rows`, no column named the edges.
+    `profile` has the columns that were set aside.
     """
 
     vertex: str = ""
     edge: str = ""
     categorical: bool = False
+    edges_are_rows: bool = False
     profile: Observations | None = None
 
 

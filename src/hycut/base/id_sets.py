@@ -24,6 +24,25 @@ def positions_in(known: Ids, wanted: Ids) -> Array:
     return np.where(ours[found] == theirs, found, -1)
 
 
+def positions_as_text(known: Ids, wanted: Ids) -> Array:
+    """`positions_in`, where 7, "7" and "7.0" are alike unless there is an exact match.
+
+    A file's ids are text, a frame's may be integers, and pandas saves those as floats beside a gap.
+    """
+    positions = positions_in(known, wanted)
+    if len(lost := np.flatnonzero(positions < 0)):
+        import pyarrow.compute as pc
+
+        from hycut.base.arrow import TEXT
+
+        plain = (
+            Ids(pc.replace_substring_regex(ids.to_arrow().cast(TEXT), r"^(-?\d+)\.0$", r"\1"))
+            for ids in (known, wanted.take(lost))
+        )
+        positions[lost] = positions_in(*plain)
+    return positions
+
+
 def union(first: Ids, second: Ids) -> Ids:
     """`first`, then those of `second` that it lacks."""
     new = second.array[positions_in(first, second) < 0]

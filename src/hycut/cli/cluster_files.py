@@ -21,8 +21,8 @@ _DIGITS = 6
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class ShareFiles:
-    """Files for the edges' clusters and for the overlap.
+class ClusterFiles:
+    """Files for the edges' clusters, the overlap and a profile.
 
     Parameters
     ----------
@@ -32,24 +32,35 @@ class ShareFiles:
         A file for each vertex's share in each cluster that it goes with.
     edge_memberships
         A file for each edge's mix of clusters.
+    profile
+        A column of the input that takes no part, and on which the clusters are compared; repeat for
+        more. It may be a product, such as 'quantity*price'.
+    profile_output
+        A file for the means and shares of the --profile columns in each cluster.
     """
 
     edge_output: File = None
     memberships: File = None
     edge_memberships: File = None
+    profile: Annotated[list[str] | None, Parameter(json_list=False, group=FILES)] = None
+    profile_output: File = None
 
     @property
     def paths(self) -> dict[str, Path | None]:
-        return asdict(self)
+        if self.profile_output is not None and not self.profile:
+            raise InputError("Name the columns for --profile-output with --profile.")
+        return {name: path for name, path in asdict(self).items() if name != "profile"}
 
     def write(self, result: "Labelled") -> None:
         for option, path in self.paths.items():
-            if path is not None:
+            if path is not None and option == "profile_output":
+                write_result(result.profile().columns(), path)
+            elif path is not None:
                 columns = result.columns("edges" if option == "edge_output" else option)
                 write_result(as_cells(columns), path)
 
 
-NO_SHARE_FILES = ShareFiles()
+NO_FILES = ClusterFiles()
 
 
 def as_cells(columns: dict[str, Any]) -> dict[str, Any]:

@@ -42,6 +42,8 @@ class Source:
         Leave out the rows whose weight is negative, such as returns.
     name
         The column of the vertices' display names.
+    edge_name
+        The same for the edges.
     split
         What separates the vertices when one cell lists several, such as ';'.
     edge_split
@@ -73,6 +75,7 @@ class Source:
     pin_weight: str | None = None
     skip_negative: bool = False
     name: str | None = None
+    edge_name: str | None = None
     split: str | None = None
     edge_split: str | None = None
     id: str | None = None

@@ -31,7 +31,7 @@ def say_largest(result: "Clustering") -> None:
     groups = Groups(result)
     if result.k > 1 and result.lift >= 0:
         say(
-            f"{groups.vertices.capitalize()} of one cluster share {groups.edges} "
+            f"{groups.vertices.capitalize()} of one cluster {groups.keep_company} "
             f"{times(result.lift)} times as often as by chance. The largest clusters:"
         )
         for cluster in groups.order[:_NAMED].tolist():

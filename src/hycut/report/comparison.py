@@ -6,13 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from hycut.base.arrays import Array
-from hycut.tasks.explanation.markup import Groups, cell, escaped, figure, group_row, percent
+from hycut.tasks.explanation.markup import (
+    NOTABLE,
+    Groups,
+    cell,
+    escaped,
+    figure,
+    group_row,
+    percent,
+)
 from hycut.tasks.explanation.profile import Profile, Statistic
 
 _MOST_VALUES = 3
 
-# A figure is marked if it is this many times that of the whole, or that much smaller.
-_NOTABLE = 1.25
+# A value does not stand out in a group on fewer rows than this.
+_LEAST_ROWS = 5
 
 
 class _Column(NamedTuple):
@@ -53,6 +61,7 @@ def _columns(statistics: dict[str, Statistic], clusters: Array) -> Iterator[_Col
                 for c in clusters
             }
             yield _Column(f"{name}: total", cell(_amount(total)), cells)
+    if shares is None:
         return
     overall = dict(zip(shares.values, shares.overall.tolist(), strict=True))
     commonest = sorted(overall, key=overall.__getitem__, reverse=True)
@@ -69,7 +78,9 @@ def _columns(statistics: dict[str, Statistic], clusters: Array) -> Iterator[_Col
 def _standouts(shares: Statistic) -> dict[int, str]:
     """Each cluster's value that adds most to its divergence from the whole."""
     divergences = shares.inside * np.log(shares.inside / shares.overall)
+    notable = (shares.inside > NOTABLE * shares.overall) & (shares.rows >= _LEAST_ROWS)
     order = np.lexsort((-divergences, shares.clusters))
+    order = order[notable[order]]
     best = order[np.diff(shares.clusters[order], prepend=-1) > 0]
     return {
         shares.clusters[i]: cell(
@@ -77,12 +88,13 @@ def _standouts(shares: Statistic) -> dict[int, str]:
             divergences[i],
             f"({percent(shares.inside[i])} vs {percent(shares.overall[i])})",
         )
-        for i in best[shares.inside[best] > _NOTABLE * shares.overall[best]].tolist()
+        for i in best.tolist()
+        if percent(shares.inside[i]) != percent(shares.overall[i])
     }
 
 
 def _compared(text: str, value: float, whole: float) -> str:
-    if whole > 0 and (value > _NOTABLE * whole or value * _NOTABLE < whole):
+    if whole > 0 and (value > NOTABLE * whole or value * NOTABLE < whole):
         text = f'<span class="{"high" if value > whole else "low"}">{text}</span>'
     return cell(text, value)
 

@@ -13,7 +13,7 @@ from hycut.tasks.explanation.markup import Groups, cell, figure, table
 def method(groups: Groups) -> str:
     result, words = groups.result, groups.words
     chosen = ", with k chosen from the data" * bool(result.candidates)
-    terms = f" Its vertices are the {groups.vertices}." * (words.vertex != "vertex")
+    terms = f" Its vertices are the {groups.vertices}."
     terms += f" Its edges are the {groups.edges}." * (words.edge != "edge")
     text = (
         f"The data is a hypergraph of {extent(result.hypergraph)}.{terms} An edge joins some "
@@ -21,8 +21,8 @@ def method(groups: Groups) -> str:
         f"the k clusters. Method: {html.escape(result.method)}{chosen}."
     )
     if result.lower_bound:
-        text += f" The split's conductance is {result.conductances.max():.4g}, and that of no split"
-        text += f" is below {result.lower_bound:.4g}."
+        text += f" The split's conductance is {result.conductances.max():.4g}, and no other split"
+        text += f" can go below {result.lower_bound:.4g}."
     parts = _spectrum(result) + _incidence(result) + _candidates(result)
     return f'<h2>How the groups were found</h2><p>{text}</p><div class="pictures">{parts}</div>'
 
@@ -57,7 +57,8 @@ def _candidates(result: Clustering) -> str:
         for k, gap, saving in result.candidates
     )
     caption = "The gap is from the k-th eigenvalue to the next. The saving is in describing the "
-    caption += "edges; noise saves nothing, and fewer clusters win if they save nearly as much. "
+    caption += "edges; noise saves nothing, and fewer clusters win if they save more for their "
+    caption += "number. "
     caption += "A dash means not computed."
     headings = "k", "Gap", "Bits saved per vertex"
     return captioned("The choice of k", table(headings, rows, "candidates"), caption)

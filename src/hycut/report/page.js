@@ -100,10 +100,10 @@ function show(path) {
     return made;
   });
   const steps = opened.flatMap((number, i) =>
-    ["\u203a ", chip(nodes[number].heading.split("; ")[0], () => show(path.slice(0, i + 2)))]);
+    ["\u203a ", chip(nodes[number].detail, () => show(path.slice(0, i + 2)))]);
   byId("trail").replaceChildren(...(node
     ? [chip("All", () => show([root])), ...steps]
-    : [...(levels.length > 1 ? ["Parts: ", ...levels] : []), " Choose a tile to look inside."]));
+    : [...(levels.length > 1 ? ["Tiles: ", ...levels] : []), " Choose a tile to look inside."]));
 
   byId("members").replaceChildren();
   highlight(node && node.group);
@@ -111,7 +111,7 @@ function show(path) {
   const members = Array.from({ length: node.stop - node.start }, (_, i) => node.start + i)
     .sort((a, b) => data.ranks[a] - data.ranks[b]).slice(0, MOST_MEMBERS);
   const part = members.length && members.length < node.size ? `, of which ${members.length} follow` : "";
-  byId("members").append(element("p", element("small", `${node.detail}${part}.`)),
+  byId("members").append(element("p", element("small", `${node.heading}. ${node.detail}${part}.`)),
     ...members.map(vertexChip));
 }
 

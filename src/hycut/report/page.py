@@ -121,6 +121,8 @@ def _lead(groups: Groups) -> str:
     # Where k was chosen, the clusters have passed this test already.
     if result.k > 1 and not result.candidates and groups.explanation.saving <= 0:
         text += " <strong>Take care:</strong> random data could be divided about as well."
+    if n_unplaced := sum(result.unplaced.values()):
+        text += f" Another {n_unplaced:,} could not be placed."
     prompt = f"Search the {groups.vertices}"
     search = f'<input type="search" aria-label="{prompt}" placeholder="{prompt}">'
     found = '<div id="matches"></div><div id="found" aria-live="polite"></div>'
@@ -128,18 +130,17 @@ def _lead(groups: Groups) -> str:
 
 
 def _groups(groups: Groups) -> str:
-    words, vertices, edges = groups.words, groups.vertices, groups.edges
+    words, vertices = groups.words, groups.vertices
     rows = list(within(_GROUP_BYTES, groups.rows(_MOST_MEMBERS), lambda row: len(row.encode())))
     note = (
-        f"Against chance: how many times as often a group's {vertices} share {edges} with each "
-        "other as they would if the groups were drawn at random; 1 is no better. The small "
-        f"print says how many of the {vertices} beside a member are from its group, and how many "
-        "would be by chance."
+        f"Against chance: how many times as often a group's {vertices} {groups.keep_company} as "
+        "they would in a random group. Below it, a figure like 40% vs 10% means that 40% of a "
+        "member's companions are from its own group, where chance would give 10%."
     )
     if words.edges_describe:
         note += f" Beside each {words.edge} are its shares of the group and of all the {vertices}."
     else:
-        note += f" Each {words.edge} counts for the group that has the most of it."
+        note += f" Each {words.edge} is led by the group that has the most of it."
     content = _folded(groups, groups.headings(), rows, len(rows), "groups")
     return f'<h2>The groups</h2>{content}<p class="note">{note}</p>'
 
@@ -150,7 +151,7 @@ def _folded(groups: Groups, headings: list[str], rows: list[str], count: int, na
     which = f"all {k:,}" if count == k else f"the largest {count:,} of the {k:,}"
     box = f'<label><input type="checkbox"> Show {which} groups</label>'
     content = f'<div class="scroll">{table(headings, rows, name)}</div>'
-    return f'<div class="folded">{content}{box * (k > min(count, _FIRST_ROWS - 1))}</div>'
+    return f'<div class="folded">{content}{box * (k > min(count, _FIRST_ROWS))}</div>'
 
 
 def _treemap(groups: Groups, tree: Tree) -> str:
@@ -163,6 +164,8 @@ def _treemap(groups: Groups, tree: Tree) -> str:
     content = "".join(map(tile, tiles(groups, tree, tree.roots[-1])))
     content = f'<nav id="trail"></nav><div id="tiles">{content}</div><div id="members"></div>'
     caption = f"Areas are in proportion to the number of {groups.vertices}."
+    if (k := tree.levels[len(tree.roots) - 1].k) < groups.result.k:
+        caption = f"The {groups.result.k:,} groups, gathered into {k:,} families. {caption}"
     return captioned("Overview", content, caption)
 
 
@@ -183,10 +186,12 @@ def _map(groups: Groups) -> str:
 def _profile(groups: Groups, profile: Profile) -> str:
     headings, rows = comparison(groups, profile, groups.order[:_MOST_COMPARED])
     rows = list(within(_PROFILE_BYTES, rows, lambda row: len(row.encode())))
-    note = "These columns took no part in finding the groups. Each row of the data counts once, "
-    note += "and arrows mark figures well above or below those of the whole."
+    note = "Arrows mark figures well above or below those of the whole."
+    lead = f"Over {counted(profile.n_rows, 'row')} of data"
+    if profile.n_rows > groups.result.hypergraph.n_vertices:
+        lead += f", so {groups.vertices} with more rows count for more"
     content = _folded(groups, headings, rows, len(rows) - 1, "profile")
-    return f'<h2>How the groups differ</h2>{content}<p class="note">{note}</p>'
+    return f'<h2>How the groups differ</h2><p>{lead}:</p>{content}<p class="note">{note}</p>'
 
 
 def _between(groups: Groups) -> str:
@@ -204,7 +209,7 @@ def _between(groups: Groups) -> str:
 
     def row(name: object, place: int) -> str:
         cells = (
-            cell(f"{percent(part)} group {c}", note=escaped(groups.name(c), 60))
+            cell(f"{percent(part)} group {c}", note=escaped(groups.short_name(c)))
             for c, part in zip(clusters[place].tolist(), parts[place], strict=True)
         )
         return f"<tr>{cell(chips([name]))}{''.join(cells)}</tr>"

@@ -103,7 +103,9 @@ def _labels(groups: Groups, centres: dict[int, Array], axis: Axis) -> list[Text]
         longer = f"{cluster}: {shown(groups.short_name(cluster), _LONGEST_NAME)}"
         x, y, reach = placed(cluster, longer)
         others = (placed(*other) for other in texts.items() if other[0] != cluster)
-        if all(abs(y - v) > 1.1 * line or abs(x - u) > reach + half for u, v, half in others):
+        if all(
+            abs(y - v) > 1.1 * line or abs(x - u) > reach + half + line for u, v, half in others
+        ):
             texts[cluster] = longer
     return [Text(*placed(*own)[:2], own[1], strong=True) for own in texts.items()]
 

@@ -107,7 +107,8 @@ def _draw_tile(tile: Tile, ax: Any) -> None:
     # The axes' size in lines of text.
     across, down = ax.bbox.size * 72 / ax.figure.dpi / _POINTS
     n_columns, n_lines = int((width * across - 1) / CHARACTER), int((height * down - 1) / 1.2)
-    if n_columns > 3 and n_lines > 0:
-        lines = [line for text in tile[2:] for line in textwrap.wrap(str(text), n_columns)]
+    if n_columns > 6 and n_lines > 0:
+        text = f"{tile.detail.partition(':')[0]}: {tile.heading}"
+        lines = textwrap.wrap(text, n_columns, max_lines=n_lines, placeholder="…")
         corner = left + 0.5 / across, top + 0.5 / down
-        ax.text(*corner, "\n".join(lines[:n_lines]), va="top", **_LETTERING)
+        ax.text(*corner, "\n".join(lines), va="top", **_LETTERING)

@@ -25,7 +25,8 @@ def legend(groups: Groups, tree: Tree, node: Node) -> tuple[str, str, str]:
     """The colour, the heading and the detail of a node's tile."""
     size, main = counted(tree.size(node), groups.words.vertex), tree.main_cluster(node)
     if len(node.clusters) > 1:
-        return GREY, counted(len(node.clusters), "smaller group"), size
+        noun = "smaller group" if node.level == tree.main else "smaller part"
+        return GREY, counted(len(node.clusters), noun), size
     if node.level == tree.main:
         return color(main), groups.name(main), f"Group {main}: {size}"
     if node.level > tree.main:
@@ -34,7 +35,7 @@ def legend(groups: Groups, tree: Tree, node: Node) -> tuple[str, str, str]:
     parts = tree.parts(node, tree.main)
     largest = parts[highest(groups.result.sizes[parts], NAMED_BY)].tolist()
     name = "; ".join(dict.fromkeys(map(groups.short_name, largest)))
-    return color(main), name, f"{len(parts):,} groups: {size}"
+    return color(main), name, f"Family of {len(parts):,} groups: {size}"
 
 
 def boxes(sizes: Sequence[int]) -> list[Box]:

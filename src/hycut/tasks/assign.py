@@ -8,7 +8,7 @@ from hycut.base.arrays import Array, frozen, generator
 from hycut.base.backends.choice import incidence_of
 from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph, check_hypergraph
-from hycut.base.id_sets import positions_in
+from hycut.base.id_sets import positions_as_text
 from hycut.base.threads import serial_blas
 from hycut.models.mixture.fit import Mixture
 from hycut.models.mixture.observed import Observer
@@ -82,7 +82,7 @@ def assign(
             )
         original = Hypergraph.from_arrays([0], np.empty(0, int), ids)
     check_hypergraph(original)
-    old = np.append(labels, -1)[positions_in(ids, original.vertex_ids)].astype(np.int32)
+    old = np.append(labels, -1)[positions_as_text(ids, original.vertex_ids)].astype(np.int32)
 
     vertices, edges = _known_positions(original, hypergraph, is_table)
     found = np.append(old, np.int32(-1))[vertices]
@@ -100,11 +100,12 @@ def assign(
 
 def _known_positions(old: Hypergraph, new: Hypergraph, is_table: bool) -> tuple[Array, Array]:
     """Where `old` has each vertex and each edge of `new`, or -1."""
-    vertices = positions_in(old.vertex_ids, new.vertex_ids)
-    if new.edge_ids.only_count and not new.attributes.origin.edge:
+    vertices = positions_as_text(old.vertex_ids, new.vertex_ids)
+    origin = new.attributes.origin
+    if origin.edges_are_rows or (new.edge_ids.only_count and not origin.edge):
         # The third line of one file has nothing to do with the third line of another.
         return vertices, np.full(new.n_edges, -1)
-    edges = positions_in(old.edge_ids, new.edge_ids)
+    edges = positions_as_text(old.edge_ids, new.edge_ids)
     if is_table:
         if (edges < 0).any():
             raise InputError(

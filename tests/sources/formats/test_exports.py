@@ -100,6 +100,19 @@ def test_sparse_columns_do_not_drown_in_their_zeros(spelling):
     assert hycut.read(table, format="table", bins=0).n_pins == counts.size
 
 
+def test_a_few_columns_of_mostly_zeros_keep_their_values():
+    table = {"region": [0] * 9 + [1, 2, 3], "kind": ["a", "b"] * 6}
+    assert hycut.read(table, format="table").n_edges == 6
+
+
+def test_names_of_the_edges():
+    table = {"who": list("aaabbb"), "code": [1, 2, 3] * 2, "title": ["Tea", "Cup", "Pot"] * 2}
+    hg = hycut.read(table, vertex="who", edge="code", edge_name="title")
+    assert hycut.cluster(hg, 1).to_frame("edges").name.tolist() == ["Tea", "Cup", "Pot"]
+    with pytest.raises(InputError, match="--edge-name"):
+        hycut.read(table, vertex="who", edge="code", name="title")
+
+
 def test_a_dense_table_keeps_its_zeros():
     table = {"a": [1, 1, 0, 0], "b": [0, 1, 1, 1], "rare": [0, 0, 0, 1]}
     assert hycut.read(table, format="table").n_pins == 12

@@ -55,8 +55,8 @@ def test_central_vertices_have_the_most_ties_inside_beyond_chance(seed):
     H = hg.incidence().toarray()
     ties = H * (hg.weights / np.maximum(hg.sizes - 1, 1)) @ (H > 0).T
     np.fill_diagonal(ties, 0)
-    degrees = ties.sum(axis=1) * (labels >= 0)
-    chance = np.outer(degrees / (degrees.sum() - degrees), degrees) * (1 - np.eye(30))
+    degrees = (H > 0) @ (hg.weights * (hg.sizes > 1)) * (labels >= 0)
+    chance = np.outer(ties.sum(axis=1) / (degrees.sum() - degrees), degrees) * (1 - np.eye(30))
     inner = ((ties - chance) * (labels[:, None] == labels)).sum(axis=1)
     for cluster, found in enumerate(result.central_vertices(3)):
         block = np.ix_(labels == cluster, labels == cluster)
@@ -86,6 +86,12 @@ def test_lift_tells_clusters_from_shuffled_labels_even_among_huge_edges():
     shuffled = labelled(hg, rng.permutation(truth))
     assert [shuffled.lift, *shuffled.lifts] == pytest.approx([1] * 4, abs=0.01)
     assert labelled(hg, [0] * 900).lift == pytest.approx(1)
+
+
+def test_large_quantities_alone_give_no_lift():
+    edges = np.random.default_rng(0).random((5000, 100)).argsort()[:, :4]
+    hg = Hypergraph(edges, pin_weights=np.where(edges < 20, 100, 1))
+    assert labelled(hg, np.arange(100) >= 20).lifts == pytest.approx([1, 1], abs=0.05)
 
 
 def test_clusters_are_named_by_whichever_side_has_words():

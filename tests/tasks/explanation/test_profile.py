@@ -62,3 +62,28 @@ def test_row_numbers_are_not_taken_for_ids(result):
         result.profile(pd.read_csv(SHOP))
     with pytest.raises(hycut.InputError, match="Give a table"):
         hycut.cluster(hycut.read(SHOP, **COLUMNS)).profile()
+
+
+def test_a_row_that_lists_vertices_counts_once():
+    table = {"items": ["a;b;c", "a;b", "x;y"], "n": [1, 2, 3], "price": [0.5, 2, 10]}
+    hg = hycut.read(table, vertex="items", split=";", profile="n*price")
+    totals = figures(hycut.cluster(hg, 2).profile(), "n*price", "total")
+    assert totals.in_cluster.tolist() == [4.5, 30] and totals.overall.tolist() == [34.5] * 2
+
+
+def test_dates_go_by_month_and_ids_have_no_mean():
+    days = pd.to_datetime(["2020-01-05", "2020-01-20", "2020-02-01", "2020-02-02"])
+    table = pd.DataFrame({"vertex": list("abcd"), "edge": list("xxyy"), "day": days})
+    result = hycut.cluster(hycut.read(table), 2)
+    found = result.profile(table.assign(ShopID=[7, 7, 8, 8]), ["day", "ShopID"]).to_frame()
+    assert found.value.tolist() == ["2020-01", "7", "2020-02", "8"]
+
+
+def test_an_index_of_numbers_finds_the_ids_of_a_file_but_row_numbers_go_by_position(tmp_path):
+    (tmp_path / "a.csv").write_text("vertex,edge,paid\n10,x,1\n20,x,3\n30,y,5\n40,y,7\n")
+    frame = pd.read_csv(tmp_path / "a.csv")
+    by_id = hycut.cluster(hycut.read(tmp_path / "a.csv"), 2)
+    by_row = hycut.cluster(hycut.read(tmp_path / "a.csv", format="table", ignore=[1, 3]), 2)
+    for result, table in (by_id, frame.set_index("vertex")), (by_row, frame[["paid"]]):
+        table = table.rename_axis(None)
+        assert figures(result.profile(table, "paid"), "paid", "mean").in_cluster.tolist() == [2, 6]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import hycut
 from hycut.base.wording import counted
-from hycut.cli.cluster_files import NO_SHARE_FILES, ShareFiles, read_clusters
+from hycut.cli.cluster_files import NO_FILES, ClusterFiles, read_clusters
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.outputs import Output, check_outputs, write_result
 from hycut.cli.terminal import say
@@ -17,7 +17,7 @@ def assign(
     *,
     original: Path | None = None,
     output: Output = None,
-    shares: ShareFiles = NO_SHARE_FILES,
+    further: ClusterFiles = NO_FILES,
     source: Source = DEFAULT_SOURCE,
 ) -> None:
     """Put new edges and vertices in existing clusters, which stay as they are.
@@ -36,10 +36,10 @@ def assign(
         vertices, and --format table needs it.
     """
     inputs = source.files(file), clusters, source.files(original) if original else None
-    check_outputs(output, *inputs, **shares.paths)
-    old = None if original is None else source.read(original)
+    check_outputs(output, *inputs, **further.paths)
+    old = None if original is None else source.read(original, profile=further.profile)
     is_table = old is not None and old.attributes.origin.categorical
-    new = source.read(file, like=old if is_table else None)
+    new = source.read(file, like=old if is_table else None, profile=further.profile)
     known = read_clusters(clusters, *(one.vertex_ids for one in (old, new) if one is not None))
     result = hycut.assign(known, new, original=old)
 
@@ -51,4 +51,4 @@ def assign(
     if n_unplaced:
         say(f"Cluster -1 holds {counted(n_unplaced, 'vertex')} joined to none that had a cluster.")
     write_result(result.columns(), output)
-    shares.write(result)
+    further.write(result)

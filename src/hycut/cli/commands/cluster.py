@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 import hycut
 from hycut.base.errors import InputError, whole_number
-from hycut.cli.cluster_files import NO_SHARE_FILES, File, ShareFiles, as_cells, read_clusters
+from hycut.cli.cluster_files import NO_FILES, ClusterFiles, File, as_cells, read_clusters
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import DEFAULT_TEXTBOOK, Seed, TextbookOptions
@@ -27,9 +27,7 @@ def cluster(
     confidence: bool = False,
     table: File = None,
     report: File = None,
-    shares: ShareFiles = NO_SHARE_FILES,
-    profile: Annotated[list[str] | None, Parameter(json_list=False)] = None,
-    profile_output: File = None,
+    further: ClusterFiles = NO_FILES,
     cost: CostOption = None,
     method: str = "auto",
     previous: Path | None = None,
@@ -60,11 +58,6 @@ def cluster(
         more.
     report
         An HTML file for one offline page that presents the clusters.
-    profile
-        A column of the input that takes no part, and on which the clusters are compared; repeat for
-        more. The report shows its means or shares.
-    profile_output
-        A file for all of those figures.
     method
         auto, textbook, or sweep or bisect to split recursively.
     previous
@@ -72,19 +65,17 @@ def cluster(
     """
     if k is not None:
         whole_number("k", k)
-    files = {"table": table, "report": report, "profile_output": profile_output, **shares.paths}
+    files = {"table": table, "report": report, **further.paths}
     serial: dict[str, Any] = {f"--{name.replace('_', '-')}": path for name, path in files.items()}
     serial |= {"--confidence": confidence, "--cost": cost, "--levels": levels}
     serial |= {"--previous": previous, f"--method {method}": method in ("sweep", "bisect")}
     refuse_on_ranks(backend, serial)
-    if profile_output is not None and not profile:
-        raise InputError("Name the columns for --profile-output with --profile.")
-    if profile and profile_output is None and report is None:
+    if further.profile and further.profile_output is None and report is None:
         raise InputError("The figures of --profile need a file: give --report or --profile-output.")
     check_outputs(output, source.files(file), previous, cost, **files)
     chosen_cost = "all-or-nothing" if cost is None else resolve_cost(cost)
     chosen_method = textbook.resolve(method)
-    hypergraph = source.read(file, backend=backend, profile=profile)
+    hypergraph = source.read(file, backend=backend, profile=further.profile)
     old = None if previous is None else read_clusters(previous, hypergraph.vertex_ids)
     start = time.perf_counter()
     result = hycut.cluster(
@@ -98,7 +89,7 @@ def cluster(
     )
     summarize(result, time.perf_counter() - start)
     # Naming takes a pass over the pins, and its kernels would lengthen a plain first run.
-    if report or table or (backend != "mpi" and hypergraph.vertex_names is not None):
+    if report or table or (backend != "mpi" and (hypergraph.vertex_names or hypergraph.edge_names)):
         say_largest(result)
 
     columns: dict[str, Any] = {"cluster": result.labels}
@@ -112,9 +103,7 @@ def cluster(
         say_bound(result)
     if table is not None:
         write_result(as_cells(result.cluster_columns()), table)
-    shares.write(result)
-    if profile_output is not None:
-        write_result(result.profile().columns(), profile_output)
+    further.write(result)
     if report is not None:
         from hycut.report.page import write_report
 

@@ -37,7 +37,7 @@ def read_part(source: Any, format: str | None, options: Options, mpi: Any) -> An
             "Only a file can be read in parts. If every rank has the whole hypergraph, read it "
             "without a back end, and give the back end to cluster or embed."
         )
-    if options.name is not None or options.profile:
+    if options.name or options.edge_name or options.profile:
         raise InputError("Names and profiles are not read in parts. Leave out either those or MPI.")
     progress(f"Reading {source}")
     try:

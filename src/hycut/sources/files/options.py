@@ -24,6 +24,7 @@ class Options:
     pin_weight: Column | None = None
     skip_negative: bool = False
     name: Column | None = None
+    edge_name: Column | None = None
     profile: tuple[Column, ...] = ()
     split: str | None = None
     edge_split: str | None = None

@@ -45,7 +45,17 @@ MEMBERSHIP_LACKS = *_UNPINNED, *_RICH
 FORMATS = {
     "membership": Format(
         "membership",
-        ("vertex", "edge", "weight", "pin_weight", "skip_negative", "split", "edge_split", *_ASIDE),
+        (
+            "vertex",
+            "edge",
+            "weight",
+            "pin_weight",
+            "skip_negative",
+            "edge_name",
+            "split",
+            "edge_split",
+            *_ASIDE,
+        ),
         MEMBERSHIP_LACKS,
         streamed=False,
     ),

@@ -30,6 +30,7 @@ def read(
     pin_weight: Column | None = None,
     skip_negative: bool = False,
     name: Column | None = None,
+    edge_name: Column | None = None,
     profile: Column | Iterable[Column] = (),
     split: str | None = None,
     edge_split: str | None = None,
@@ -65,10 +66,11 @@ def read(
         that repeat a vertex in an edge add up.
     skip_negative : bool
         Leave out the rows whose weight or pin weight is negative, such as returns.
-    name : str or int, optional
-        The column of the vertices' display names. Of several for one id, the commonest is used.
+    name, edge_name : str or int, optional
+        The columns of display names. Of several for one id, the commonest is used.
     profile : str, int or several
-        Columns that take no part in the hypergraph, and are kept for `Clustering.profile`.
+        Columns that take no part in the hypergraph, and are kept for `Clustering.profile`. One may
+        be a product, such as "quantity*price".
     split, edge_split : str, optional
         What separates the vertices, or the edges, when one cell lists several.
     id : str or int, optional
@@ -111,6 +113,7 @@ def read(
         pin_weight=pin_weight,
         skip_negative=bool(skip_negative),
         name=name,
+        edge_name=edge_name,
         profile=several(profile),
         split=_ESCAPES.get(split, split),
         edge_split=_ESCAPES.get(edge_split, edge_split),

@@ -1,69 +1,86 @@
 """Columns that describe the vertices without joining them: names, and variables to profile by."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping
 
 import numpy as np
+import pyarrow.compute as pc
 
 from hycut.base.arrays import Array
-from hycut.base.arrow import TEXT, matches, to_arrow, with_nulls
-from hycut.base.attributes import Attributes, ColumnRecords, Observations, Origin, Variable
+from hycut.base.arrow import TEXT, matches, texts, to_arrow, with_nulls
+from hycut.base.attributes import ColumnRecords, Variable
 from hycut.base.ids import Ids
 from hycut.base.progress import notice
 from hycut.base.wording import counted, listing
-from hycut.sources.files.options import Options
+from hycut.sources.files.options import Column, Options
 from hycut.sources.tables.cells import Coded, Where
 from hycut.sources.tables.numbers import LEADING_ZERO, MAX_CODES, NO_NUMBER, is_number, numbers_in
 from hycut.sources.tables.table import Table
 
+_ID_HEADING = re.compile(r"(?:(?<![A-Za-z])(?i:id|no|code)|(?<=[a-z])(?:ID|Id|No|Code))$")
+_DATE = r"^\d{4}-\d\d-\d\d([ T]|$)"
+
 
 def aside_positions(table: Table, options: Options) -> list[int]:
-    """Where the column of names is, if `options` asks for one, and then those to profile by."""
-    named = [] if options.name is None else [table.find(options.name)]
-    return named + list(dict.fromkeys(map(table.find, options.profile)))
+    """The columns that `options` names for display names or for a profile."""
+    names = [
+        table.find(column) for column in (options.name, options.edge_name) if column is not None
+    ]
+    return [*names, *(i for column in options.profile for i in _factors(table, column))]
 
 
-def with_asides(
-    table: Table,
-    options: Options,
-    columns: Sequence[Coded],
-    vertices: Ids,
-    subjects: Array,
-    where: Where,
-    origin: Origin,
-) -> Attributes:
-    """The `columns` at the `aside_positions`. Row i is about ``vertices[subjects[i]]``."""
-    labelled = list(zip(map(table.label, aside_positions(table, options)), columns, strict=True))
-    names = {} if options.name is None else _commonest(vertices, subjects, labelled.pop(0)[1])
-    if labelled:
-        variables = tuple(variable(*column, where, options) for column in labelled)
-        origin = origin._replace(profile=Observations(vertices, subjects, variables))
-    return Attributes(names, origin=origin)
+def _factors(table: Table, column: Column) -> list[int]:
+    """One column, or several if it is a product such as "quantity*price"."""
+    return list(map(table.find, [column] if table.matching(column) else str(column).split("*")))
 
 
-def _commonest(ids: Ids, subjects: Array, names: Coded) -> ColumnRecords:
-    """Of equally common names, the one that the table has first."""
+def commonest_names(ids: Ids, subjects: Array, names: Coded) -> tuple[ColumnRecords, float]:
+    """Each id's commonest name, the first among equals; and the share of rows that bear it out."""
     n_names = max(len(names.distinct), 1)
     keys = subjects.astype(np.int64) * n_names + names.codes
     keys, counts = np.unique(keys[names.codes >= 0], return_counts=True)
-    owners, codes = np.divmod(keys[np.lexsort((-counts, keys // n_names))], n_names)
-    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
-    chosen = names.distinct.take(to_arrow(codes[firsts])).cast(TEXT)
-    return ColumnRecords(ids.take(owners[firsts]), "name", chosen)
+    order = np.lexsort((-counts, keys // n_names))
+    best = order[np.diff(keys[order] // n_names, prepend=-1) > 0]
+    owners, codes = np.divmod(keys[best], n_names)
+    chosen = names.distinct.take(to_arrow(codes)).cast(TEXT)
+    return ColumnRecords(ids.take(owners), "name", chosen), counts[best].sum() / max(
+        counts.sum(), 1
+    )
 
 
-def variable(name: str, column: Coded, where: Where, options: Options) -> Variable:
+def variables(
+    table: Table, options: Options, columns: Mapping[int, Coded], where: Where
+) -> tuple[Variable, ...]:
+    """Those of `options.profile`, from the table's `columns` by position."""
+
+    def variable(first: int, *others: int) -> Variable:
+        cells = [columns[i].without(options.missing_marks) for i in (first, *others)]
+        name = "*".join(map(table.label, (first, *others)))
+        if not others:
+            return _variable(name, cells[0], where, options.decimal)
+        product = np.prod([numbers_in(own, where, options.decimal) for own in cells], axis=0)
+        return Variable(name, product, None, Ids(texts([])))
+
+    wanted = dict.fromkeys(tuple(_factors(table, column)) for column in options.profile)
+    return tuple(variable(*factors) for factors in wanted)
+
+
+def _variable(name: str, cells: Coded, where: Where, decimal: str | None) -> Variable:
     """A column that is mostly numbers has a mean. Any other, or one of few values, has shares."""
-    cells = column.without(options.missing_marks)
     values = cells.distinct.cast(TEXT)
+    if matches(values, _DATE).all():
+        months = cells.mapped(pc.utf8_slice_codeunits(values, 0, len("2020-01")))
+        return Variable(name, None, months.codes, Ids(months.distinct))
     counts = np.bincount(cells.codes + 1, minlength=len(values) + 1)[1:]
     numeric = is_number(values)
     words = ~numeric & ~matches(values, NO_NUMBER)
-    if counts[numeric].sum() <= counts[words].sum() or matches(values, LEADING_ZERO).any():
+    are_codes = _ID_HEADING.search(name) or matches(values, LEADING_ZERO).any()
+    if are_codes or counts[numeric].sum() <= counts[words].sum():
         return Variable(name, None, cells.codes, Ids(values))
     if words.any():
         notice(
             f"The mean of {name!r} leaves out {counted(counts[words].sum(), 'row')} with "
             f"{listing(values.filter(to_arrow(words))[:4].to_pylist(), 3)}."
         )
-    numbers = numbers_in(Coded(cells.codes, with_nulls(values, words)), where, options.decimal)
+    numbers = numbers_in(Coded(cells.codes, with_nulls(values, words)), where, decimal)
     return Variable(name, numbers, cells.codes if len(values) <= MAX_CODES else None, Ids(values))

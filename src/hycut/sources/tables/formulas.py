@@ -22,11 +22,11 @@ def guarded(table: pa.Table) -> tuple[pa.Table, int]:
     return pa.Table.from_arrays(columns, table.column_names), count
 
 
-def announce_guarded(count: int) -> None:
+def announce_guarded(count: int, path: object) -> None:
     if count:
         notice(
-            f"Put an apostrophe before {counted(count, 'cell')} that a spreadsheet would run as a "
-            "formula. Parquet, Arrow and xlsx need none."
+            f"{path or 'Standard output'}: put an apostrophe before {counted(count, 'cell')} that "
+            "a spreadsheet would run as a formula. Parquet, Arrow and xlsx need none."
         )
 
 

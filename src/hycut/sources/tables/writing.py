@@ -50,7 +50,7 @@ def write_table(
         count = mpi.comm.allreduce(count)
     else:
         write_batches(batches, path)
-    announce_guarded(count)
+    announce_guarded(count, path)
 
 
 def write_batches(batches: Iterable[Mapping[str, Any]], path: FilePath | None = None) -> None:

@@ -46,8 +46,9 @@ def ids_and_labels(previous: Previous) -> tuple[Ids, Array]:
     labels: Any
     if isinstance(previous, Clustering):
         ids, labels = previous.hypergraph.vertex_ids, previous.labels
-    elif isinstance(previous, Mapping):
-        ids, labels = Ids(previous.keys()), np.array(list(previous.values()))
+    elif hasattr(previous, "items"):
+        by_id = dict(previous.items())
+        ids, labels = Ids(by_id), np.array(list(by_id.values()))
     else:
         raise InputError("The previous clusters must be a Clustering, or map vertices to numbers.")
     if labels.dtype.kind not in "iu" or labels.min() < -1 or labels.max() > len(labels) + 2**20:

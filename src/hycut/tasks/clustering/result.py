@@ -1,6 +1,6 @@
 """The result of `hycut.cluster`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,7 +15,6 @@ from hycut.tasks.labelled import Labelled
 
 if TYPE_CHECKING:
     from hycut.tasks.explanation.figures import Explanation
-    from hycut.tasks.explanation.profile import Profile
 
 
 class Candidate(NamedTuple):
@@ -178,47 +177,6 @@ class Clustering(Labelled):
     def _characteristic(self, count: int) -> list[Array]:
         count = whole_number("count", count)
         return [self.explanation.characteristic(cluster, count).edges for cluster in range(self.k)]
-
-    def profile(
-        self,
-        table: Any = None,
-        columns: str | Iterable[str] = (),
-        *,
-        vertex: str | None = None,
-        edge: str | None = None,
-        **options: Any,
-    ) -> "Profile":
-        """Means and shares of further columns in each cluster, against those of the whole.
-
-        Parameters
-        ----------
-        table : data frame or path, optional
-            Any number of rows about each vertex or edge. By default, the columns that `hycut.read`
-            set aside with ``profile=``.
-        columns : str or several
-            Which of the table's columns. Default: all but the ids.
-        vertex, edge : str, optional
-            The column of ids. With `edge`, a row goes to the cluster in `edge_labels`. With
-            neither, the vertices are in the column "vertex", or else in a frame's index.
-        **options
-            `separator`, `decimal`, `sheet` or `encoding`, as for `hycut.read`.
-        """
-        from hycut.sources.files.options import Options, several
-        from hycut.sources.tables.observations import read_observations
-        from hycut.tasks.explanation.profile import profile
-
-        ids, labels, key = self.hypergraph.vertex_ids, self._shares.labels, vertex
-        if edge is not None:
-            if vertex is not None:
-                raise InputError("The rows are about vertices or edges; give only one column.")
-            ids, labels, key = self.hypergraph.edge_ids, self.edge_labels, edge
-        observations = self.hypergraph.attributes.origin.profile
-        if table is not None:
-            reading = Options(profile=several(columns), **options)
-            observations = read_observations(table, ids, key, reading)
-        elif observations is None or key is not None or several(columns) or options:
-            raise InputError("Give a table to profile by, or give its columns to read as profile=.")
-        return profile(observations, ids, labels, self.k)
 
     def cluster_columns(self, count: int = 5) -> dict[str, Any]:
         """The columns of `cluster_table`, which need no pandas."""

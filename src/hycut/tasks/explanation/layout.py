@@ -64,6 +64,7 @@ def _coordinates(
 
     draws = (rng.standard_normal(graph.n_edges) * weights for _ in range(_SKETCH))
     sketch = np.column_stack(list(map(rows.dot, draws)))
+    sketch /= np.abs(sketch).max() or 1
     sketch /= np.linalg.norm(sketch, axis=1, keepdims=True).clip(1e-300)
     sketch -= sketch.mean(axis=0)
     return np.hstack([excess, sketch * (_SKETCH_SCALE / np.sqrt(_SKETCH) / (sketch.std() or 1))])

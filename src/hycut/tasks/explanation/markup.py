@@ -12,7 +12,13 @@ from hycut.base.names import display_names
 from hycut.base.wording import counted, plural
 from hycut.tasks.clustering.result import Clustering
 from hycut.tasks.explanation.figures import highest
-from hycut.tasks.explanation.naming import Vocabulary, cluster_name, shown, vocabulary
+from hycut.tasks.explanation.naming import (
+    Vocabulary,
+    cluster_name,
+    shown,
+    telling_edges,
+    vocabulary,
+)
 
 PALETTE = (
     "#2563b8", "#e07b12", "#1d9a6c", "#d13b4b", "#8455c7", "#17a5c4", "#a8870b", "#d65db1",
@@ -23,6 +29,9 @@ GREY = "#8b929c"
 
 _NOTEBOOK_ROWS = 20
 _N_TRAITS = 4
+
+# A figure is worth a remark if it is this many times what is usual.
+NOTABLE = 1.25
 
 
 def color(cluster: int) -> str:
@@ -116,12 +125,18 @@ class Groups:
         if math.isnan(self.result.lift):
             return f"Each {self.words.vertex} is a group of its own."
         return (
-            f"{self.vertices.capitalize()} of one group share {self.edges} "
+            f"{self.vertices.capitalize()} of one group {self.keep_company} "
             f"<strong>{times(self.result.lift)} times</strong> as often as they would by chance."
+        ) + " That is little more, so the groups are only tendencies." * (
+            self.result.lift < NOTABLE
         )
 
+    @property
+    def keep_company(self) -> str:
+        return "appear together" if self.words.edge == "edge" else f"share {self.edges}"
+
     def headings(self) -> list[str]:
-        of_edges = [] if self.words.edges_describe else [self.edges.capitalize()]
+        of_edges = [] if self.words.edges_describe else [f"{self.edges.capitalize()} led"]
         return ["Group", "What it holds", self.vertices.capitalize(), *of_edges, "Against chance"]
 
     def rows(self, most_members: int = 0) -> Iterator[str]:
@@ -153,15 +168,11 @@ class Groups:
         name = f'<span class="name"><strong>{first}</strong>{mark}{rest}</span>'
         if not self.words.edges_describe:
             return name
-        traits = self.explanation.characteristic(cluster, _N_TRAITS)
         items = (
             f'<li><span>{escaped(edge)}</span> <i style="--here:{here:.0%};--all:{whole:.0%}"></i>'
             f"{percent(here)} <small>vs {percent(whole)} of all</small></li>"
-            for edge, here, whole in zip(
-                display_names(self.result.hypergraph, "edge", traits.edges),
-                *traits[1:],
-                strict=True,
-            )
+            for edge, here, whole in telling_edges(self.explanation, cluster, _N_TRAITS)
+            if self.words.edges_are_values or here > NOTABLE * whole
         )
         return f"{name}<ul>{''.join(items)}</ul>"
 

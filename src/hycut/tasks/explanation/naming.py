@@ -10,7 +10,7 @@ from hycut.base.hypergraph import Hypergraph
 from hycut.base.names import Kind, display_names
 from hycut.tasks.explanation.figures import Explanation
 
-NAMED_BY = 3
+NAMED_BY, _CANDIDATES = 3, 12
 _SAMPLE, _LONGEST = 200, 48
 
 # What parts the column from the value in an edge such as "milk=1" or "age < 18".
@@ -41,7 +41,7 @@ def vocabulary(hypergraph: Hypergraph) -> Vocabulary:
     vertices = _sample(hypergraph, "vertex", hypergraph.n_vertices)
     edges = _sample(hypergraph, "edge", hypergraph.n_edges)
     is_table = origin.categorical or all(map(_RELATION.search, edges))
-    vertex, edge = ("row", "value") if is_table else ("vertex", "edge")
+    vertex, edge = ("row", "value") if is_table else ("item", "edge")
     return Vocabulary(
         _noun(origin.vertex) or vertex,
         _noun(origin.edge) or edge,
@@ -53,16 +53,22 @@ def vocabulary(hypergraph: Hypergraph) -> Vocabulary:
 
 def cluster_name(of: Explanation, cluster: int, words: Vocabulary) -> str:
     """Its central vertices or, if those are rows or mere codes, its characteristic edges."""
-    parts: dict[str, str] = {}
+    names: list[Hashable] = []
     if words.edges_are_values or (words.edges_describe and not words.vertices_describe):
-        edges = of.characteristic(cluster, 3 * NAMED_BY).edges
-        for name in map(shown, display_names(of.hypergraph, "edge", edges)):
-            # Two values of one column would read as a contradiction.
-            parts.setdefault(_RELATION.split(name)[0], name)
-    if parts:
-        return "; ".join(list(parts.values())[:NAMED_BY])
-    names = display_names(of.hypergraph, "vertex", of.central(cluster, NAMED_BY))
+        names = [name for name, *_ in telling_edges(of, cluster, NAMED_BY)]
+    names = names or display_names(of.hypergraph, "vertex", of.central(cluster, NAMED_BY))
     return "; ".join(dict.fromkeys(map(shown, names)))
+
+
+def telling_edges(of: Explanation, cluster: int, count: int) -> list[tuple[str, float, float]]:
+    """The names of characteristic edges, with their shares of the cluster and of all clusters."""
+    edges, *shares = of.characteristic(cluster, _CANDIDATES)
+    names = map(shown, display_names(of.hypergraph, "edge", edges))
+    found: dict[str, tuple[str, float, float]] = {}
+    for name, inside, overall in zip(names, *shares, strict=True):
+        # Two values of one column would read as a contradiction.
+        found.setdefault(_RELATION.split(name)[0], (name, inside, overall))
+    return list(found.values())[:count]
 
 
 def shown(name: Hashable, limit: int = _LONGEST) -> str:
@@ -85,5 +91,9 @@ def _noun(heading: str) -> str:
     """Such as "stock code" for "StockCode", or "" if the heading names no kind of thing."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[-_.\s]+", " ", heading).lower()
     noun = _SUFFIX.sub("", f" {words}").strip()
-    is_noun = re.fullmatch(r"[a-z][a-z ]{1,23}", noun) and noun not in ("vertices", "edges")
+    is_noun = re.fullmatch(r"[a-z][a-z ]{1,23}", noun) and noun not in (
+        "vertex",
+        "vertices",
+        "edges",
+    )
     return re.sub(r"(?<![sui])s$", "", re.sub(r"ies$", "y", noun)) if is_noun else ""

@@ -36,6 +36,7 @@ class Profile:
 
     statistics: tuple[Statistic, ...]
     k: int
+    n_rows: int
 
     def columns(self) -> dict[str, Array]:
         """The columns of `to_frame`, which need no pandas."""
@@ -74,7 +75,7 @@ def profile(observations: Observations, ids: Ids, labels: Array, k: int) -> Prof
             statistics += _of_numbers(variable.name, variable.numbers[known], slots, k)
         if variable.codes is not None:
             statistics.append(_of_categories(variable, variable.codes[known], slots))
-    return Profile(tuple(statistics), k)
+    return Profile(tuple(statistics), k, len(known))
 
 
 def _of_numbers(name: str, numbers: Array, slots: Array, k: int) -> list[Statistic]:

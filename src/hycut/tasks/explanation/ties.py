@@ -1,5 +1,6 @@
 """How strongly the vertices are tied inside their clusters, against chance."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +32,10 @@ def ties(graph: Hypergraph, labels: Array, counts: Overlap, projected: bool) -> 
         per_pin *= graph.pin_weights
     placed = labels >= 0
     total = graph.by_vertex.dot(per_pair * others) * placed
-    peers = np.bincount(labels + 1, total)[labels + 1] - total
-    by_chance = total * (peers / np.maximum(total.sum() - total, 1e-300))
+    # Whatever its pin weights, a vertex is one of the others in an edge, as it is for `inside`.
+    presence = replace(graph.by_vertex, values=None).dot(per_pair * others) * placed
+    peers = np.bincount(labels + 1, presence)[labels + 1] - presence
+    by_chance = total * (peers / np.maximum(presence.sum() - presence, 1e-300))
     return Ties(np.bincount(graph.pins, per_pin, graph.n_vertices) * placed, by_chance, total)
 
 

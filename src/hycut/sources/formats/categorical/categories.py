@@ -1,7 +1,7 @@
 """The edges that a table's columns make: one for each value, or for each range of numbers."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Self
@@ -23,6 +23,8 @@ from hycut.base.arrow import (
 from hycut.base.attributes import Attributes, Origin
 from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph
+from hycut.base.id_sets import positions_as_text
+from hycut.base.ids import Ids
 from hycut.base.rows import Rows
 from hycut.base.wording import listing
 from hycut.sources.files.options import MISSING, AmbiguousError, Options
@@ -46,8 +48,11 @@ _MAX_STRAYS = 3
 # How a count or a flag says that a row lacks something, and how a flag says that it has it.
 _ABSENT, _PRESENT = r"(?i)^(0+([.,]0*)?|f(alse)?|no?)$", r"(?i)^(t(rue)?|y(es)?)$"
 
-# Counts and flags are sparse if more than this share of their cells say that something is absent.
-_SPARSE = 2 / 3
+# It takes this many mostly empty columns for their zeros to drown the rest.
+_MANY_SPARSE = 5
+
+# Flags are sparse if more than this share say "no". For counts, any majority of zeros will do.
+_SPARSE_FLAGS = 2 / 3
 
 # The one edge of a sparse count is the range from here up.
 _ABOVE_ZERO, _LEAST_POSITIVE = "> 0", np.array([np.finfo(float).smallest_subnormal])
@@ -79,12 +84,20 @@ class Feature:
     def edges_of(self, cells: Coded, where: Where, decimal: str | None) -> Array:
         """The edge of each cell, or -1."""
         if self.cuts is None:
-            found = pc.index_in(cells.distinct.cast(TEXT), value_set=self.values)
-            return np.append(to_numpy(found, null=-1), np.int32(-1))[cells.codes]
+            return np.append(self._positions(cells), -1)[cells.codes]
         numbers = numbers_in(cells, where, decimal)
         # A sparse count has no edge for its lowest range.
         ranges = self.cuts.searchsorted(numbers, "right") - (len(self.cuts) + 1 - len(self.values))
         return np.where(np.isnan(numbers), -1, ranges)
+
+    def unseen(self, cells: Coded) -> Arrow:
+        """The values that have no edge, though they say something."""
+        if self.cuts is not None or self.is_sparse:
+            return texts([])
+        return cells.distinct.filter(to_arrow(self._positions(cells) < 0))
+
+    def _positions(self, cells: Coded) -> Array:
+        return positions_as_text(Ids(self.values), Ids(cells.distinct))
 
 
 @dataclass(frozen=True)
@@ -125,13 +138,14 @@ class Categories:
         return cls(tuple(features), missing, decimal)
 
     @classmethod
-    def of_edges(cls, edge_ids: Arrow, names: Iterable[str], options: Options) -> Self:
+    def of_edges(cls, edge_ids: Arrow, names: Collection[str], options: Options) -> Self:
         """The inverse of `edge_ids`, for whichever of the columns `names` those edges came from."""
         features = []
         for name in names:
-            rests = pc.utf8_slice_codeunits(
-                edge_ids.filter(pc.starts_with(edge_ids, name)), len(name)
-            )
+            own = to_numpy(pc.starts_with(edge_ids, name))
+            for longer in (other for other in names if other.startswith(f"{name}=")):
+                own = own & ~to_numpy(pc.starts_with(edge_ids, longer))
+            rests = pc.utf8_slice_codeunits(edge_ids.filter(to_arrow(own)), len(name))
             values, ranges = (
                 pc.utf8_slice_codeunits(rests.filter(to_arrow(matches(rests, start))), 1)
                 for start in ("^=", f"^ ({_RANGE})$")
@@ -139,7 +153,9 @@ class Categories:
             if len(ranges):
                 features.append(Feature(name, ranges, _cuts_of(ranges.to_pylist())))
             elif len(values):
-                features.append(Feature(name, values))
+                features.append(
+                    Feature(name, values, is_sparse=matches(values, _PRESENT).all().item())
+                )
         return cls(tuple(features), options.missing_marks, options.decimal)
 
     @property
@@ -195,7 +211,7 @@ def _sparse_columns(columns: Mapping[str, Coded]) -> list[str]:
     Rows are then alike for what they have: any two of them lack nearly all the same things. In a
     dense table, such as a questionnaire, a shared "no" says as much as a shared "yes".
     """
-    n_absent, n_known = {}, {}
+    mostly_zero, surplus = [], 0.0
     for name, cells in columns.items():
         values = cells.distinct.cast(TEXT)
         if not (absent := matches(values, _ABSENT)).any():
@@ -204,16 +220,16 @@ def _sparse_columns(columns: Mapping[str, Coded]) -> list[str]:
         is_flag = absent | matches(values, _PRESENT)
         if any((kind | matches(values, NO_NUMBER)).all() for kind in (is_count, is_flag)):
             counts = np.bincount(cells.codes + 1)[1:]
-            n_absent[name], n_known[name] = counts[absent].sum(), counts.sum()
-    if sum(n_absent.values()) <= _SPARSE * sum(n_known.values()):
-        return []
-    return [name for name in n_absent if 2 * n_absent[name] > n_known[name]]
+            share = 0.5 if np.count_nonzero(is_count & ~absent) > 1 else _SPARSE_FLAGS
+            surplus += counts[absent].sum() - share * counts.sum()
+            mostly_zero += [name] * bool(2 * counts[absent].sum() > counts.sum())
+    return mostly_zero if surplus > 0 and len(mostly_zero) >= _MANY_SPARSE else []
 
 
 def _presence(name: str, cells: Coded) -> Feature:
     values = cells.distinct.cast(TEXT)
     values = values.filter(to_arrow(~matches(values, _ABSENT) & ~matches(values, NO_NUMBER)))
-    if is_number(values).all() and not matches(values, "^1$").all():
+    if is_number(cells.distinct.cast(TEXT)).any():
         return Feature(name, texts([_ABOVE_ZERO]), _LEAST_POSITIVE, is_sparse=True)
     return Feature(name, values, is_sparse=True)
 
@@ -258,10 +274,10 @@ def _binned(name: str, numbers: Array, bins: int) -> Feature:
     # A value so common that it spans a whole bin, often 0, gets a range to itself.
     common = cuts[cuts == np.append(numbers[0], cuts[:-1])]
     after = numbers[np.minimum(numbers.searchsorted(common, "right"), len(numbers) - 1)]
-    cuts = np.unique(np.append(cuts, after))
+    # The cuts are what their marks say, so that the ranges can be told from the ids of their edges.
+    cuts = np.unique([float(f"{cut:.15g}") for cut in np.append(cuts, after)])
     cuts = cuts[cuts > numbers[0]]
-    # The marks are exact, so that the ranges can be told from the ids of their edges.
-    marks = [repr(cut).removesuffix(".0") for cut in cuts.tolist()]
+    marks = [f"{cut:.15g}" for cut in cuts]
     inner = [f"in [{low}, {high})" for low, high in pairwise(marks)]
     ranges = [f"< {marks[0]}", *inner, f">= {marks[-1]}"] if marks else ["is known"]
     return Feature(name, texts(ranges), cuts)

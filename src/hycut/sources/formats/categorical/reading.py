@@ -11,7 +11,7 @@ from hycut.base.arrow import (
     TEXT,
     counting,
 )
-from hycut.base.attributes import Origin
+from hycut.base.attributes import Attributes, Observations, Origin
 from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph, check_hypergraph
 from hycut.base.id_sets import positions_in
@@ -25,7 +25,7 @@ from hycut.sources.formats.categorical.categories import (
     by_name,
 )
 from hycut.sources.formats.categorical.totals import total_rows
-from hycut.sources.tables.asides import aside_positions, with_asides
+from hycut.sources.tables.asides import aside_positions, commonest_names, variables
 from hycut.sources.tables.cells import Coded, Where, encode, encode_all
 from hycut.sources.tables.frames import FRAME, row_ids, row_names
 from hycut.sources.tables.opening import open_columns
@@ -69,15 +69,15 @@ def read(source: Any, options: Options) -> Hypergraph:
     else:
         categories = _like(options.like, table, named, options)
     heading = "" if options.id is None else table.names[table.find(options.id)]
-    attributes = with_asides(
-        table,
-        options,
-        [column.take(rows) for column in aside_cells],
-        vertices,
-        np.arange(len(rows)),
-        where,
-        Origin(heading, categorical=True),
+    asides_cells = {i: cells.take(rows) for i, cells in zip(asides, aside_cells, strict=True)}
+    subjects, names = (vertices, np.arange(len(rows))), {}
+    if options.name is not None:
+        names["vertices"] = commonest_names(*subjects, asides_cells[table.find(options.name)])[0]
+    found = variables(table, options, asides_cells, where)
+    origin = Origin(
+        heading, categorical=True, profile=Observations(*subjects, found) if found else None
     )
+    attributes = Attributes(names.get("vertices", {}), origin=origin)
     return categories.hypergraph(categories.apply(named, where), vertices, attributes)
 
 
@@ -110,6 +110,10 @@ def _like(earlier: Any, table: Table, columns: dict[str, Coded], options: Option
             f"{table.name} has no column for {quoted(earlier.edge_ids[int(lacking.argmax())])}. "
             "It needs the columns of the earlier table, spelt alike; their cells may be empty."
         )
+    for feature in categories.features:
+        if len(unseen := feature.unseen(columns[feature.name].without(categories.missing))):
+            values = listing(unseen[:4].to_pylist(), 3)
+            notice(f"{table.name}: {quoted(feature.name)} has new values, such as {values}.")
     return categories
 
 

@@ -16,6 +16,8 @@ from hycut.sources.files.options import AmbiguousError
 from hycut.sources.tables.cells import Coded, Where
 from hycut.sources.tables.table import Table
 
+_FOR_RETURNS = " --skip-negative leaves out such rows, and quantities go with --pin-weight."
+
 
 @dataclass(frozen=True)
 class Pins:
@@ -97,6 +99,7 @@ def complete_pins(
             pin = int(wrong.argmax())
             raise InputError(
                 f"{where(pin)} has weight {values[pin]:g}; weights must be finite and not negative."
+                + _FOR_RETURNS * bool(skip is False and values[pin] < 0)
             )
     if pin_weight is not None and (blank := np.isnan(pin_weight)).any():
         raise InputError(f"{where(int(blank.argmax()))} has a pin with no weight.")

@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hycut.base.arrow import TEXT, counting, text, to_numpy
-from hycut.base.attributes import Origin
+from hycut.base.attributes import Attributes, Observations, Origin
 from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph
 from hycut.base.ids import Ids
 from hycut.base.progress import notice
-from hycut.base.wording import counted
+from hycut.base.wording import counted, plural
 from hycut.sources.files.options import AmbiguousError, Column, Options
 from hycut.sources.formats.membership.pins import Pins, assemble, complete_pins
-from hycut.sources.tables.asides import aside_positions, with_asides
+from hycut.sources.tables.asides import aside_positions, commonest_names, variables
 from hycut.sources.tables.cells import Coded, encode, encode_all
 from hycut.sources.tables.frames import FRAME, row_ids, row_names
 from hycut.sources.tables.layout import likely_header
@@ -53,7 +53,7 @@ def read_pins(source: Any, options: Options) -> Pins:
     table = (open_columns if len(roles) > 1 else open_table)(
         source,
         options,
-        [*roles.values(), options.name, *options.profile],
+        [*roles.values(), options.name, options.edge_name],
         None if roles else likely_header,
     )
     if options.vertex is None and options.edge is None:
@@ -67,7 +67,8 @@ def read_pins(source: Any, options: Options) -> Pins:
         raise InputError(
             "To skip negative rows, name their column as the weight or the pin weight."
         )
-    loaded = table.load([*positions.values(), *aside_positions(table, options)])
+    aside = aside_positions(table, options)
+    loaded = table.load([*positions.values(), *aside])
     columns, asides = dict(zip(positions, loaded, strict=False)), loaded[len(positions) :]
     del loaded
 
@@ -77,8 +78,10 @@ def read_pins(source: Any, options: Options) -> Pins:
     ]
     if len(listed) > 1:
         raise InputError(f"{table.name}: a row may list several vertices or edges, but not both.")
-    if listed == ["vertex"] and options.name is not None:
-        raise InputError(f"{table.name}: a row that lists several vertices cannot name them.")
+    if listed and (options.edge_name if listed == ["edge"] else options.name) is not None:
+        raise InputError(
+            f"{table.name}: a row that lists several {plural(*listed)} cannot name them."
+        )
     if "edge" not in columns:
         if not listed or options.edge_split:
             raise _which_columns(table, options)
@@ -108,12 +111,46 @@ def read_pins(source: Any, options: Options) -> Pins:
         if (ids := row_ids(source, n_rows)) is None:
             ids = distinct_ids(table, encode(row_names(source)))
         pins = replace(pins, edge_ids=ids.take(to_numpy(pins.edges.distinct.cast("int64")) - 1))
-    asides = [cells if pins.rows is None else cells.take(pins.rows) for cells in encode_all(asides)]
     headings = {role: table.names[position] for role, position in positions.items()}
-    origin = Origin(headings["vertex"], headings.get("edge", ""))
-    subjects = Ids(pins.vertices.distinct), pins.vertices.codes
-    attributes = with_asides(table, options, asides, *subjects, pins.where, origin)
+    origin = Origin(headings["vertex"], headings.get("edge", ""), False, "edge" not in positions)
+    aside_cells = dict(zip(aside, encode_all(asides), strict=True))
+    attributes = _attributes(table, options, pins, aside_cells, origin, listed == ["vertex"])
     return replace(pins, attributes=attributes)
+
+
+def _attributes(
+    table: Table,
+    options: Options,
+    pins: Pins,
+    columns: dict[int, Coded],
+    origin: Origin,
+    lists_vertices: bool,
+) -> Attributes:
+    """The names and the profile in the table's `columns`. A row that lists vertices is an edge."""
+    vertices = Ids(pins.vertices.distinct), pins.vertices.codes
+    edges = pins.edge_ids or Ids(pins.edges.distinct), pins.edges.codes
+    if columns and pins.rows is not None:
+        rows, firsts = np.unique(pins.rows, return_index=True)
+        columns = {position: cells.take(rows) for position, cells in columns.items()}
+        vertices, edges = ((ids, codes[firsts]) for ids, codes in (vertices, edges))
+    else:
+        rows = np.arange(len(pins.edges.codes) if columns else 0)
+
+    names: dict[str, Any] = {}
+    if options.edge_name is not None:
+        names["edges"] = commonest_names(*edges, columns[table.find(options.edge_name)])[0]
+    if options.name is not None:
+        cells = columns[table.find(options.name)]
+        names["vertices"], agreement = commonest_names(*vertices, cells)
+        if 2 * agreement < 1 and commonest_names(*edges, cells)[1] > 2 * agreement:
+            raise InputError(
+                f"{table.name}: the column {quoted(options.name)} goes with the edges, not with "
+                "the vertices. Give it as --edge-name (in Python, edge_name=)."
+            )
+    if found := variables(table, options, columns, lambda row: table.where(int(rows[row]))):
+        subjects = edges if lists_vertices else vertices
+        origin = origin._replace(profile=Observations(*subjects, found, lists_vertices))
+    return Attributes(**names, origin=origin)
 
 
 def _without_headers(
