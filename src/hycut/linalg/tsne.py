@@ -10,7 +10,7 @@ _NEIGHBORS = 15
 
 # Stages of descent: steps, how much attraction is exaggerated, and momentum. The last
 # loosens the groups, so that their points do not hide each other.
-_STAGES = (80, 10.0, 0.5), (110, 1.0, 0.85), (40, 0.6, 0.85)
+_STAGES = (80, 10.0, 0.5), (110, 1.0, 0.85), (40, 0.75, 0.85)
 
 # Unchecked, groups fly so far apart that each is drawn as a speck.
 _GRAVITY = 0.03

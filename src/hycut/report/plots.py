@@ -108,7 +108,7 @@ def _draw_tile(tile: Tile, ax: Any) -> None:
     across, down = ax.bbox.size * 72 / ax.figure.dpi / _POINTS
     n_columns, n_lines = int((width * across - 1) / CHARACTER), int((height * down - 1) / 1.2)
     if n_columns > 6 and n_lines > 0:
-        text = f"{tile.detail.partition(':')[0]}: {tile.heading}"
+        text = f"{tile.detail.partition(':')[0].removeprefix('Group ')}: {tile.heading}"
         lines = textwrap.wrap(text, n_columns, max_lines=n_lines, placeholder="…")
         corner = left + 0.5 / across, top + 0.5 / down
         ax.text(*corner, "\n".join(lines), va="top", **_LETTERING)
