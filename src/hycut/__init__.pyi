@@ -26,10 +26,10 @@ from .report.page import write_report as write_report
 from .sources import builders as builders
 from .sources.cost_files import read_cost as read_cost
 from .sources.cost_files import write_cost as write_cost
-from .sources.formats.reading import read as read
-from .sources.formats.writing import write as write
 from .sources.objects import convert as convert
 from .sources.planted import planted as planted
+from .sources.reading import read as read
+from .sources.writing import write as write
 from .tasks.anomalies import anomalies as anomalies
 from .tasks.assign import assign as assign
 from .tasks.bisection.bisect import bisect as bisect

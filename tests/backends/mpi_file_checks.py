@@ -16,7 +16,6 @@ import hycut
 from hycut import Hypergraph, InputError
 from hycut.backends import Mpi
 from hycut.cli.app import _app
-from hycut.sources.distributed import files
 from hycut.sources.tables import parquet as parquet_tables
 
 COMM = MPI.COMM_WORLD
@@ -25,7 +24,7 @@ COLUMNS = {"vertex": "v", "edge": "e"}
 WEIGHTED = COLUMNS | {"weight": "w", "pin_weight": "p"}
 
 # Small files must be cut too.
-files.FIRST_BYTES, parquet_tables._BATCH_ROWS = 120, 70
+parquet_tables._BATCH_ROWS = 70
 
 
 def save(name, content):

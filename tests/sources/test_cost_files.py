@@ -1,3 +1,4 @@
+import gzip
 import json
 from pathlib import Path
 
@@ -30,6 +31,7 @@ def test_every_family_survives(family, tmp_path):
     hg = random_hypergraph(rng, n=6)
     cost, _ = example(family, hg, rng)
     write_cost(cost, tmp_path / "cost.json.gz", hg)
+    assert b'"version": 2' in gzip.decompress((tmp_path / "cost.json.gz").read_bytes())
     assert all_cuts(hg, read_cost(tmp_path / "cost.json.gz")) == all_cuts(hg, cost)
 
 
@@ -128,19 +130,19 @@ def test_a_projected_motif_is_saved_as_its_graph(tmp_path):
     [
         (3, "A cost is a name"),
         ({"family": "tabel"}, "Did you mean 'table'"),
-        ({"family": "alpha"}, "'alpha' is missing"),
+        ({"family": "alpha"}, "missing required field `alpha`"),
         ({"family": "alpha", "alpha": "0.3"}, "must be a number"),
-        ({"family": "star", "delta": 2}, "Unknown key 'delta'"),
-        ({"family": "table", "values": [1, "1", True]}, "Expected numbers"),
+        ({"family": "star", "delta": 2}, "unknown field `delta`"),
+        ({"family": "table", "values": [1, "1", True]}, "got `str` - at `..values.1.`"),
         ({"family": "table", "values": [[1], [1, 2]]}, "differ in length"),
         ({"family": "table", "values": [[1]], "rows": [0.5]}, "integers"),
-        ({"family": "table", "values": {"type": "int64", "shape": [1], "base64": "A"}}, "damaged"),
+        ({"family": "table", "values": {"type": "int64", "shape": [1], "base64": "A"}}, "base64"),
         ({"family": "table", "values": {"type": "int64", "shape": [9], "base64": ""}}, "shape"),
         ({"family": "table", "size": 3, "splits": [{"set": [0], "cost": 1}] * 2}, "twice"),
         ({"family": "table", "size": 41, "splits": []}, r"2\^40 splits"),
-        ({"family": "by-size", "sizes": {"four": "star"}}, "size of an edge"),
+        ({"family": "by-size", "sizes": {"four": "star"}}, "Expected `int`"),
         ({"family": "per-edge", "edges": {"x": "stra"}}, "at cost > edge 'x': Unknown cost"),
-        ({"family": "per-edge", "costs": ["star"], "edges": [[1]]}, "text or whole numbers"),
+        ({"family": "per-edge", "costs": ["star"], "edges": [[1]]}, "Expected `int . str`"),
     ],
 )
 def test_mistakes_are_placed(cost, message, tmp_path):

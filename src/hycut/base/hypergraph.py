@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from hycut.base.arrays import Array, frozen, offsets_of
 from hycut.base.attributes import Attributes
 from hycut.base.components import components
 from hycut.base.errors import InputError, quoted
-from hycut.base.ids import Ids, number
+from hycut.base.ids import Ids, are_gaps, number
 from hycut.base.incidence import unpack_matrix
 from hycut.base.names import names_of
 from hycut.base.nested import by_position, flatten
@@ -33,7 +34,7 @@ class Hypergraph:
     Parameters
     ----------
     edges : iterable of iterables of vertex ids, or a mapping from edge id to them
-        Ids are any hashable values.
+        Ids are any hashable values. None and NaN only pad a short edge, and are no vertices.
     weights : sequence of floats, or a mapping from edge id to float, optional
     pin_weights : iterable of iterables of floats, optional
         How strongly each vertex belongs to each edge, laid out like `edges`.
@@ -79,23 +80,25 @@ class Hypergraph:
     ) -> None:
         sizes, members = flatten(edges, "edges", sort_sets=pin_weights is None)
         edge_ids = Ids(edges.keys() if isinstance(edges, Mapping) else range(len(sizes)))
-        if vertices is None:
-            distinct, pins = number(members)
-            vertex_ids = Ids(distinct)
-        else:
-            vertex_ids = Ids(vertices)
-            if (twice := vertex_ids.find(vertex_ids.array) != np.arange(len(vertex_ids))).any():
-                raise InputError(
-                    f"Vertex {quoted(vertex_ids[int(twice.argmax())])} is listed twice."
-                )
-            pins = vertex_ids.locate(members, "vertex")
         values = None
         if pin_weights is not None:
             value_sizes, values = flatten(by_position(pin_weights, edge_ids), "pin_weights")
             if not np.array_equal(sizes, value_sizes):
                 raise InputError("pin_weights must hold one number for each vertex of each edge.")
+        offsets, (distinct, pins) = offsets_of(sizes), number(members)
+        if (gaps := are_gaps(distinct)).any():
+            filled = ~gaps[pins]
+            offsets, values = offsets_of(filled)[offsets], values and list(compress(values, filled))
+            distinct, pins = number(list(compress(members, filled)))
+        vertex_ids = Ids(distinct if vertices is None else vertices)
+        if vertices is not None:
+            if (twice := vertex_ids.find(vertex_ids.array) != np.arange(len(vertex_ids))).any():
+                raise InputError(
+                    f"Vertex {quoted(vertex_ids[int(twice.argmax())])} is listed twice."
+                )
+            pins = vertex_ids.locate(distinct.tolist(), "vertex")[pins]
         weights = by_position(weights, edge_ids)
-        self._build(offsets_of(sizes), pins, vertex_ids, edge_ids, weights, values)
+        self._build(offsets, pins, vertex_ids, edge_ids, weights, values)
 
     @classmethod
     def from_incidence(cls, matrix: Any, weights: ArrayLike | None = None) -> Self:

@@ -1,5 +1,6 @@
 """Users' ids, and their numbering from 0."""
 
+import sys
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
@@ -137,6 +138,15 @@ def id_array(ids: Sequence[Hashable]) -> Array:
     if whole and (not ids or (min(ids) >= -(2**63) and max(ids) < 2**63)):  # type: ignore[operator,type-var]
         return np.array(ids, np.int64)
     return np.fromiter(ids, object, len(ids))
+
+
+def are_gaps(ids: Array) -> Array:
+    """Which are None, NaN or one of pandas' marks for a missing value."""
+    if ids.dtype != object or set(map(type, ids)) <= {str, int, tuple}:
+        return np.zeros(len(ids), bool)
+    if "pandas" in sys.modules:  # its NA refuses to be compared
+        return sys.modules["pandas"].isna(ids)
+    return np.equal(ids, np.array(None)) | (ids != ids)
 
 
 def number(ids: Sequence[Hashable], *, ascending: bool = True) -> tuple[Array, Array]:

@@ -1,10 +1,14 @@
 """What the library has to say while it works, on the ``hycut`` logger. It never prints."""
 
 import logging
+from contextvars import ContextVar
 
 log = logging.getLogger("hycut")
 
 _latest = [""]
+
+# Set while something is only being tried, so that nothing is said of it.
+on_trial = ContextVar("hycut_on_trial", default=False)
 
 
 def progress(message: str) -> None:
@@ -20,4 +24,5 @@ def latest_progress() -> str:
 
 def notice(message: str) -> None:
     """Say something that belongs in the summary, such as how many rows were skipped."""
-    log.info(message)
+    if not on_trial.get():
+        log.info(message)

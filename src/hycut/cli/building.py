@@ -16,6 +16,7 @@ from hycut.cli.method_options import Seed
 from hycut.cli.outputs import check_outputs, turn_for, write_vertices
 from hycut.cli.summary import say_bound, summarize
 from hycut.cli.terminal import say
+from hycut.sources.files.names import unpacked_name
 
 if TYPE_CHECKING:
     from hycut.sources.builders.built import Built
@@ -49,7 +50,7 @@ class Ending:
 
     def check(self, inputs: Iterable[Path], *, has_cost: bool) -> None:
         """Refuse, before any work, outputs that cannot be written or would replace an input."""
-        from hycut.sources.formats.writing import format_to_write
+        from hycut.sources.formats.targets import format_to_write
 
         inputs = list(inputs)
         check_outputs(self.output, inputs)
@@ -105,7 +106,7 @@ class Ending:
                 "This hypergraph comes with a cost, which needs a file. Name the hypergraph with "
                 "-o or the cost file with --cost-output, or cluster at once with -k."
             )
-        stem = Path(self.output.name.removesuffix(".gz")).stem
+        stem = unpacked_name(self.output).stem
         return self.output.with_name(f"{stem}-cost.json")
 
 

@@ -13,6 +13,7 @@ from hycut.base.errors import InputError
 from hycut.base.wording import extent
 from hycut.cli.terminal import say
 from hycut.sources.files.options import AmbiguousError
+from hycut.sources.files.parts import paths_in
 
 if TYPE_CHECKING:
     from hycut.base.hypergraph import Hypergraph
@@ -28,8 +29,8 @@ class Source:
     Parameters
     ----------
     format
-        membership, table, list, hmetis, matrix-market, simplices, hif, d4m-triples, d4m-table or
-        binary. By default the file's name and the other options decide.
+        membership, table, list, one-hot, hmetis, metis, konect, gmt, npz, matrix-market, simplices,
+        hif, d4m-triples, d4m-table or binary. By default the file and the other options decide.
     vertex
         The column of vertices, by name or position from 1. For a matrix: rows or columns.
     edge
@@ -49,7 +50,7 @@ class Source:
     edge_split
         The same for a cell that lists several edges.
     id
-        With --format table, the column that names the rows.
+        With --format table, list or one-hot, the column that names the rows.
     ignore
         A column to leave out; repeat for more. For a matrix, 'values' leaves out its values.
     missing
@@ -59,7 +60,7 @@ class Source:
     header
         Whether the first row names the columns, if that is not plain.
     separator
-        The character between cells, if that is not plain.
+        What is between cells, if that is not plain.
     decimal
         The decimal mark, if that is not plain.
     sheet
@@ -94,7 +95,7 @@ class Source:
         """Read `file`, with `more` options of `hycut.read`. Unless `quiet`, say what it held."""
         import pyarrow as pa
 
-        from hycut.sources.formats.reading import read
+        from hycut.sources.reading import read
 
         with asking(file):
             hypergraph = read(file, backend=backend, **asdict(self), **more)
@@ -113,7 +114,7 @@ class Source:
             return [Path("/dev/stdin")]
         if (self.format or format_of(file)) == "simplices":
             return [file, *companions(file).values()]
-        return [file]
+        return paths_in(file)
 
 
 DEFAULT_SOURCE = Source()

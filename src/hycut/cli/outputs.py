@@ -54,7 +54,7 @@ def check_outputs(
 
 def write_result(columns: Mapping[str, Any], output: Path | None, backend: str = "cpu") -> None:
     """Write a table whose columns are `Ids`, arrays or sequences, all of one length."""
-    from hycut.sources.tables.writing import write_table
+    from hycut.sources.writing import write_table
 
     with turn_for(output):
         write_table(columns, output, backend)

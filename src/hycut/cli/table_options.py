@@ -21,7 +21,7 @@ class TableOptions:
     header
         Whether the first row names the columns, if that is not plain.
     separator
-        The character between cells, if that is not plain.
+        What is between cells, if that is not plain.
     sheet
         The sheet of a workbook.
     encoding

@@ -4,10 +4,10 @@ import base64
 import dataclasses
 import json
 import math
-from collections.abc import Callable, Mapping
-from itertools import chain
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
+import msgspec
 import numpy as np
 
 from hycut.base import costs
@@ -30,6 +30,83 @@ MAX_DEPTH = 16
 _MAX_SPELT_OUT = 10_000
 
 _PACKED = {"float64": "<f8", "int64": "<i8"}
+
+_Size = Annotated[int, msgspec.Meta(gt=0, lt=10**10)]
+
+
+class _Object(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    description: Any = None
+
+
+class _Document(_Object):
+    format: str
+    version: Any
+    cost: Any
+
+
+class _Packed(_Object):
+    type: Literal["float64", "int64"]
+    shape: Annotated[list[_Size], msgspec.Meta(min_length=1, max_length=2)]
+    base64: bytes
+
+
+class _Split(_Object):
+    set: frozenset[int]
+    cost: int | float | None
+
+
+_Numbers = list[int | float | list[int | float | None] | None] | _Packed
+
+
+class _Family(_Object, kw_only=True):
+    family: str
+
+
+class _Cardinality(_Family):
+    values: _Numbers | None = None
+    sizes: dict[_Size, _Numbers] | None = None
+
+
+class _Singletons(_Family):
+    values: _Numbers | None = None
+
+
+class _Table(_Family):
+    values: _Numbers | None = None
+    rows: _Numbers | None = None
+    size: _Size | None = None
+    splits: list[_Split] | None = None
+    order: Literal["as-given", "by-id"] = "as-given"
+
+
+class _BySize(_Family):
+    sizes: dict[_Size, Any]
+    default: Any = None
+
+
+class _PerEdge(_Family):
+    costs: list[Any] | None = None
+    choice: _Numbers | None = None
+    edges: Any = None
+    default: Any = None
+
+
+def _schema(family: Any) -> Any:
+    """That of a family with a name, whose class checks its own parameters."""
+    fields = [
+        (own.name, Any) if own.default is dataclasses.MISSING else (own.name, Any, own.default)
+        for own in dataclasses.fields(family)
+    ]
+    return msgspec.defstruct(family.__name__, fields, bases=(_Family,))
+
+
+_FAMILIES = {name: _schema(family) for name, family in NAMED.items() if name != "singletons"} | {
+    "cardinality": _Cardinality,
+    "singletons": _Singletons,
+    "table": _Table,
+    "by-size": _BySize,
+    "per-edge": _PerEdge,
+}
 
 
 def read_cost(path: FilePath) -> Cost:
@@ -66,8 +143,7 @@ def read_cost(path: FilePath) -> Cost:
         raise InputError(f"{file.name} has the version {quoted(version)}. {way_out}.")
     reader = _Reader(len(data))
     try:
-        _fields(document, "format", "version", "cost")
-        return reader.cost(document["cost"], "cost")
+        return reader.cost(_checked(document, _Document).cost, "cost")
     except InputError as error:
         where = f", at {' > '.join(reader.path)}" if reader.path else ""
         raise type(error)(f"{file.name}{where}: {error}") from None
@@ -88,7 +164,7 @@ def write_cost(cost: CostLike, path: FilePath, hypergraph: Hypergraph | None = N
     if hypergraph is not None:
         costs.bind(hypergraph, cost)
         cost = cost if _portable(cost) else _evaluated(cost, hypergraph)
-    document = {"format": FORMAT, "version": 2 if _goes_by_id(cost) else 1, "cost": _encoded(cost)}
+    document = {"format": FORMAT, "version": VERSION, "cost": _encoded(cost)}
     with writing(path) as stream:
         stream.write(json.dumps(document, allow_nan=False).encode() + b"\n")
 
@@ -102,50 +178,21 @@ def _without_repeats(items: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _fields(node: Any, *names: str) -> None:
-    """Refuse unknown keys and missing ones. Names that end in ``?`` are optional."""
-    known = dict.fromkeys([*(name.rstrip("?") for name in names), "description"])
-    for key in _typed(node, dict):
-        choose("key", key, known)
-    for name in names:
-        if not name.endswith("?") and name not in node:
-            raise InputError(f"The key {name!r} is missing.")
+def _checked(node: Any, kind: Any) -> Any:
+    try:
+        return msgspec.convert(node, kind, str_keys=True)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}.") from None
 
 
-def _typed(node: Any, kind: type) -> Any:
-    if type(node) is not kind:
-        words = {dict: "an object", list: "a list", int: "a whole number", str: "text"}
-        raise InputError(f"Expected {words[kind]}, not {quoted(node)}.")
-    return node
-
-
-def _by_size(node: Any, convert: Callable[[Any, str], Any]) -> dict[int, Any]:
-    for key in _typed(node, dict):
-        if not (key.isascii() and key.isdecimal() and key[0] != "0" and len(key) < 11):
-            raise InputError(f"Expected the size of an edge as a key, not {quoted(key)}.")
-    return {int(key): convert(item, f"size {key}") for key, item in node.items()}
-
-
-def _numbers(node: Any) -> Any:
-    """A list of numbers or of lists of them, checked, or the array that is packed in an object."""
-    if not isinstance(node, dict):
-        nested = bool(_typed(node, list)) and all(type(row) is list for row in node)
-        kinds = set(map(type, chain.from_iterable(node) if nested else node))
-        if not kinds <= {int, float, type(None)}:
-            raise InputError(f"Expected numbers, or rows of them, not {quoted(node)}.")
-        if nested and len(set(map(len, node))) > 1:
+def _numbers(node: "list[Any] | _Packed | None") -> Any:
+    if not isinstance(node, _Packed):
+        if len({len(row) if type(row) is list else -1 for row in node or ()}) > 1:
             raise InputError("The rows differ in length.")
         return node
-    _fields(node, "type", "shape", "base64")
-    dtype, shape = choose("type", node["type"], _PACKED), _typed(node["shape"], list)
-    try:
-        array = np.frombuffer(base64.b64decode(_typed(node["base64"], str), validate=True), dtype)
-    except ValueError:
-        raise InputError("The base64 text is damaged or cut off.") from None
-    sound = len(shape) in (1, 2) and all(0 < _typed(n, int) <= len(array) for n in shape)
-    if not sound or math.prod(shape) != len(array):
-        raise InputError(f"{len(array):,} numbers do not have the shape {quoted(shape)}.")
-    return array.reshape(shape)
+    if 8 * math.prod(node.shape) != len(node.base64):
+        raise InputError(f"The base64 text is cut off, or has not the shape {quoted(node.shape)}.")
+    return np.frombuffer(node.base64, _PACKED[node.type]).reshape(node.shape)
 
 
 class _Reader:
@@ -155,94 +202,59 @@ class _Reader:
         self.path: list[str] = []
         self.n_bytes, self.n_splits = n_bytes, 0
 
-    def cost(self, node: Any, name: str) -> Cost:
+    def cost(self, node: Any, name: str) -> Any:
         self.path.append(name)
         if len(self.path) > MAX_DEPTH:
             raise LimitError(f"Costs may nest {MAX_DEPTH} deep at most.")
-        if isinstance(node, str):
+        if isinstance(node, dict) and "family" in node:
+            cost = self._built(_checked(node, choose("family", node["family"], _FAMILIES)))
+        elif isinstance(node, str):
             cost = costs.as_cost(node)
-        elif isinstance(node, dict) and "family" in node:
-            own = {
-                "cardinality": self._cardinality,
-                "table": self._ordered_table,
-                "singletons": self._singletons,
-                "by-size": self._by_size,
-                "per-edge": self._per_edge,
-            }
-            cost = choose("family", node["family"], dict.fromkeys(NAMED, self._named) | own)(node)
         else:
             raise InputError(f'A cost is a name or an object with a "family", not {quoted(node)}.')
         self.path.pop()
         return cost
 
-    def _named(self, node: dict[str, Any]) -> Cost:
-        family = NAMED[node["family"]]
-        fields = dataclasses.fields(family)
-        _fields(
-            node, "family", *(f.name + "?" * (f.default is not dataclasses.MISSING) for f in fields)
-        )
-        return family(**{f.name: node[f.name] for f in fields if f.name in node})
+    def _built(self, node: Any) -> Cost:
+        default = getattr(node, "default", None)
+        default = None if default is None else self.cost(default, "default")
+        match node:
+            case _Cardinality(values=None, sizes=dict(sizes)):
+                return costs.Cardinality({size: _numbers(row) for size, row in sizes.items()})
+            case _Cardinality(values=list() | _Packed(), sizes=None):
+                return costs.Cardinality(_numbers(node.values))
+            case _Singletons():
+                return costs.Singletons(_numbers(node.values))
+            case _Table():
+                return ById(self._table(node)) if node.order == "by-id" else self._table(node)
+            case _BySize():
+                parts = {size: self.cost(own, f"size {size}") for size, own in node.sizes.items()}
+                return costs.BySize(parts, default)
+            case _PerEdge(costs=None, choice=None):
+                named = _checked(node.edges, dict).items()
+                by_id = {edge: self.cost(own, f"edge {quoted(edge)}") for edge, own in named}
+                return costs.PerEdge(by_id, default=default)
+            case _PerEdge(costs=list(items)):
+                edges = _numbers(_checked(node.edges, list[int | str] | _Packed | None))
+                listed = [self.cost(item, f"item {i}") for i, item in enumerate(items)]
+                edges = edges.ravel() if isinstance(edges, np.ndarray) else edges
+                return costs.PerEdge(listed, _numbers(node.choice), edges=edges, default=default)
+        if node.family not in NAMED:
+            raise InputError(f"These keys do not go together in the family {node.family!r}.")
+        family = NAMED[node.family]
+        return family(*(getattr(node, field.name) for field in dataclasses.fields(family)))
 
-    def _cardinality(self, node: dict[str, Any]) -> Cost:
-        _fields(node, "family", "sizes" if "sizes" in node else "values")
-        if "sizes" in node:
-            return costs.Cardinality(_by_size(node["sizes"], lambda row, _: _numbers(row)))
-        return costs.Cardinality(_numbers(node["values"]))
-
-    def _singletons(self, node: dict[str, Any]) -> Cost:
-        _fields(node, "family", "values?")
-        return costs.Singletons(_numbers(node["values"]) if "values" in node else None)
-
-    def _ordered_table(self, node: dict[str, Any]) -> Cost:
-        by_id = choose("order", node.pop("order", "as-given"), {"as-given": False, "by-id": True})
-        return ById(self._table(node)) if by_id else self._table(node)
-
-    def _table(self, node: dict[str, Any]) -> costs.Table:
-        if "splits" not in node:
-            _fields(node, "family", "values", "size?", "rows?")
-            rows = _numbers(node["rows"]) if "rows" in node else None
-            return costs.Table(_numbers(node["values"]), node.get("size"), rows=rows)
-        _fields(node, "family", "size", "splits")
-        size, by_set = _typed(node["size"], int), {}
-        self.n_splits += 2**size if 0 < size <= MAX_TABLE_SIZE else 0
+    def _table(self, node: _Table) -> costs.Table:
+        if node.splits is None and node.values is not None:
+            return costs.Table(_numbers(node.values), node.size, rows=_numbers(node.rows))
+        if node.splits is None or node.size is None or node.values or node.rows:
+            raise InputError('A table has "values", or else "size" and "splits".')
+        self.n_splits += 2**node.size if node.size <= MAX_TABLE_SIZE else 0
         check_declared("The file", "splits", self.n_splits, self.n_bytes)
-        for split in _typed(node["splits"], list):
-            _fields(split, "set", "cost")
-            members = tuple(sorted({_typed(i, int) for i in _typed(split["set"], list)}))
-            if members in by_set:
-                raise InputError(f"The set {quoted(list(members))} is in the table twice.")
-            (by_set[members],) = _numbers([split["cost"]])
-        return costs.Table(by_set, size)
-
-    def _default(self, node: dict[str, Any]) -> Cost | None:
-        return self.cost(node["default"], "default") if "default" in node else None
-
-    def _by_size(self, node: dict[str, Any]) -> Cost:
-        _fields(node, "family", "sizes", "default?")
-        return costs.BySize(_by_size(node["sizes"], self.cost), self._default(node))
-
-    def _per_edge(self, node: dict[str, Any]) -> Cost:
-        if "costs" not in node:
-            _fields(node, "family", "edges", "default?")
-            named = _typed(node["edges"], dict).items()
-            by_id = {edge: self.cost(item, f"edge {quoted(edge)}") for edge, item in named}
-            return costs.PerEdge(by_id, default=self._default(node))
-        _fields(node, "family", "costs", "choice?", "edges?", "default?")
-        parts = [self.cost(item, f"item {i}") for i, item in enumerate(_typed(node["costs"], list))]
-        choice, edges = _numbers(node["choice"]) if "choice" in node else None, node.get("edges")
-        if isinstance(edges, dict):
-            edges = _numbers(edges).ravel()
-        elif edges is not None and not set(map(type, _typed(edges, list))) <= {int, str}:
-            raise InputError("Edge ids are text or whole numbers.")
-        return costs.PerEdge(parts, choice, edges=edges, default=self._default(node))
-
-
-def _goes_by_id(cost: Cost | None) -> bool:
-    """That takes version 2. Any other file says 1, so that earlier releases read it too."""
-    if isinstance(cost, costs.PerEdge | costs.BySize):
-        parts = cost.costs.values() if isinstance(cost, costs.BySize) else cost.costs
-        return any(map(_goes_by_id, [*parts, cost.default]))
-    return isinstance(cost, ById)
+        by_set: dict[Any, Any] = {tuple(sorted(split.set)): split.cost for split in node.splits}
+        if len(by_set) < len(node.splits):
+            raise InputError("A set is in the table twice.")
+        return costs.Table(by_set, node.size)
 
 
 def _portable(cost: Cost | None) -> bool:

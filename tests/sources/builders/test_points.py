@@ -146,7 +146,7 @@ def test_one_coordinate_under_a_heading_of_two_words(tmp_path):
         ("x,y\n1,2\n3,oops\n5,6\n", "line 3: 'oops' is not a number"),
         ("name,x\na,1\n,2\n", "line 3: the point has no id"),
         ("name,x\na,1\na,2\n", "listed twice"),
-        ("name,x\na,1\nb,2\nTotal,3\n", "line 4 looks like a total"),
+        ("name,x\na,1\nb,2\nTotal,4\n", "line 4: 'Total' looks like a summary"),
         ("name,x\n", "no coordinates"),
     ],
 )

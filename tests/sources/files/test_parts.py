@@ -1,6 +1,6 @@
 from itertools import product
 
-from hycut.sources.files.parts import Part
+from hycut.sources.files.parts import Share
 
 
 def test_parts_cover_every_row_once_and_in_order():
@@ -8,7 +8,7 @@ def test_parts_cover_every_row_once_and_in_order():
         found = [
             (piece, row)
             for index in range(count)
-            for piece, rows in Part(index, count).pieces(n_pieces)
+            for piece, rows in Share(index, count).pieces(n_pieces)
             for row in rows(size)
         ]
         assert found == list(product(range(n_pieces), range(size)))

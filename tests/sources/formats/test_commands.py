@@ -40,9 +40,8 @@ def test_the_suggested_commands_run(cli, orders, monkeypatch):
     assert status == 2
     assert "'order id', '$(product)'" in err
     assert commands[0][-4:] == list(COLUMNS)
-    outcomes = [cli(*command[1:]) for command in commands]
-    assert "Is that a header?" in outcomes.pop(2).err  # as a list, it has a further question
-    assert [outcome.status for outcome in outcomes] == [0] * 3
+    assert "This gives 3 vertices, 2 edges and 4 pins. Edge 'A' holds 'tea', 'café'." in err
+    assert [cli(*command[1:]).status for command in commands] == [0] * 3
 
 
 def test_convert(cli, orders, tmp_path):

@@ -16,7 +16,7 @@ from shapes import edges_of
 
 import hycut
 from hycut import InputError
-from hycut.sources.tables.writing import write_table
+from hycut.sources.writing import write_table
 
 CLEAN = "order,product,w\nA,tea,1.5\nA,café,1.5\nB,café,2\nB,007,2\nB,7,2\nNA,null,3\nNA,NA,3\n"
 EXPECTED = {"A": ["tea", "café"], "B": ["café", "007", "7"], "NA": ["null", "NA"]}

@@ -140,7 +140,7 @@ def test_batches_do_not_show(tmp_path, monkeypatch, name):
     results = []
     for size in (2, 100):
         monkeypatch.setattr("hycut.sources.formats.batches.BATCH_PINS", size)
-        monkeypatch.setattr("hycut.sources.formats.d4m_table.BATCH_PINS", size)
+        monkeypatch.setattr("hycut.sources.formats.one_hot.BATCH_PINS", size)
         hycut.write(hg, tmp_path / name, format=FILES[name].get("format"))
         results.append(contents(hycut.read(tmp_path / name, **FILES[name])))
     assert results[0] == results[1]

@@ -2,6 +2,8 @@ import pytest
 
 from hycut import InputError
 from hycut.base.ids import Ids
+from hycut.sources.files.options import Options
+from hycut.sources.layout.settle import Expected
 from hycut.sources.tables.labels import read_labels
 from hycut.sources.tables.side_files import find_text, read_columns
 
@@ -63,7 +65,7 @@ def test_bad_labels(file):
 
 
 def test_columns(file):
-    columns = read_columns(file("Points\n\nname;;X\n a ;;1,5\n;;\nb;;\n"))
+    columns = read_columns(file("Points\n\nname;;X\n a ;;1,5\n;;\nb;;\n"), Options(), Expected())
     assert columns.table.to_pydict() == {"name": ["a", "b"], "X": ["1,5", None]}
     assert columns.where(1).endswith("line 6")
 

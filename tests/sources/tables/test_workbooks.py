@@ -44,8 +44,9 @@ def test_far_cells_without_addresses(tmp_path):
         hycut.read(path)
 
 
-def test_another_zip_archive(tmp_path):
-    with zipfile.ZipFile(path := tmp_path / "a.csv.zip", "w") as archive:
+def test_a_zip_archive_of_several_files(tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
         archive.writestr("a.csv", "vertex,edge\n")
-    with pytest.raises(InputError, match=r"zip archive.*Unpack it"):
+        archive.writestr("b.csv", "vertex,edge\n")
+    with pytest.raises(InputError, match=r"one file, not 'a\.csv', 'b\.csv'"):
         hycut.read(path)

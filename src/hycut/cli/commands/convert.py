@@ -33,7 +33,8 @@ def convert(
         The format to write, if the extension does not give it.
     """
     from hycut.sources.files.names import companions
-    from hycut.sources.formats.writing import format_to_write, write
+    from hycut.sources.formats.targets import format_to_write
+    from hycut.sources.writing import write
 
     to, piped = format_to_write(output, to), str(output) == "-"
     for path in companions(output).values() if to == "simplices" else [output]:

@@ -61,7 +61,7 @@ def generate(
     skew
         From 0 to below 1: how unequal the degrees are.
     """
-    from hycut.sources.formats.writing import format_to_write
+    from hycut.sources.formats.targets import format_to_write
 
     check_outputs(output, truth=truth)
     format = format_to_write(output or "-", format, in_parts=backend == "mpi")

@@ -12,8 +12,8 @@ from hycut.base.ids import Ids, number
 
 def is_table(data: Any) -> bool:
     """Whether `data` is a path, a data frame or a dict of columns."""
-    named = isinstance(data, str | os.PathLike | dict)
-    return named or hasattr(data, "collect_schema") or hasattr(data, "columns")
+    kinds = "collect_schema", "columns", "get_fragments"
+    return isinstance(data, str | os.PathLike | dict) or any(hasattr(data, kind) for kind in kinds)
 
 
 def numbered(ids: Array | Sequence[Any]) -> tuple[Ids, Array]:
@@ -26,19 +26,3 @@ def numbered(ids: Array | Sequence[Any]) -> tuple[Ids, Array]:
     else:
         distinct, codes = np.unique(ids, return_inverse=True)
     return Ids(distinct), codes
-
-
-def pooled(lists: list[Any]) -> tuple[Ids, list[Array]]:
-    """The ids in some Arrow arrays, and where each array's are among them: -1 for a null.
-
-    Beside text, 7 is "7".
-    """
-    import pyarrow as pa
-
-    from hycut.base.arrow import TEXT
-    from hycut.sources.tables.cells import encode
-
-    if len({each.type for each in lists}) > 1:
-        lists = [each.cast(TEXT) for each in lists]
-    coded = encode(pa.concat_arrays(lists)).ascending_if_whole()
-    return Ids(coded.distinct), np.split(coded.codes, np.cumsum(list(map(len, lists)))[:-1])

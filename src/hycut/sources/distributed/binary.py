@@ -14,10 +14,9 @@ from hycut.base.ids import Ids
 from hycut.base.progress import notice
 from hycut.base.rows import Rows
 from hycut.sources.distributed.assembly import assembled
-from hycut.sources.distributed.files import FilePart
+from hycut.sources.distributed.files import FilePart, UnsplittableError
 from hycut.sources.distributed.numbering import by_appearance
 from hycut.sources.files.options import Options
-from hycut.sources.files.parts import UnsplittableError
 from hycut.sources.files.streams import intact
 from hycut.sources.formats.binary import check_version, loaded_ids, take_apart, undamaged
 from hycut.sources.tables.arrow_ipc import open_mapped

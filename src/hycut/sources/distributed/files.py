@@ -2,50 +2,56 @@
 
 import codecs
 import contextlib
-import dataclasses
 import mmap
 import os
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hycut.base.backends.mpi.collectives import pooled
 from hycut.base.errors import InputError, quoted
 from hycut.base.output import FilePath
-from hycut.sources.files.parts import Part, UnsplittableError
+from hycut.sources.files.parts import Share, paths_in
 from hycut.sources.files.streams import BLOCK_BYTES, File
-from hycut.sources.files.text import line_at
-
-# The first rank works out the layout, so it gets at least the lines that a sample would have.
-FIRST_BYTES = 2**20 + 1
+from hycut.sources.files.text import line_at, unpadded, with_one_byte_between
+from hycut.sources.layout.settle import Layout
+from hycut.sources.tables.delimited import open_quote
 
 _LINE_END = re.compile(rb"\r\n?|\n")
+
+
+class UnsplittableError(InputError):
+    """The input can only be read whole. The message says why, and has no full stop.
+
+    `suffix` is that of a file to convert it to.
+    """
+
+    def __init__(self, reason: str, suffix: str = ".arrow") -> None:
+        super().__init__(reason)
+        self.suffix = suffix
 
 
 class FilePart(File):
     """A `File` whose readers see only this rank's rows. Use it inside `together`."""
 
     def __init__(self, source: FilePath, encoding: str | None, comm: Any) -> None:
-        path = Path(source)
+        path, self.comm = Path(source), comm
         if os.fspath(source) == "-":
             raise UnsplittableError("Standard input is a stream")
-        if path.exists() and not (path.is_file() or path.is_dir()):
-            raise UnsplittableError(f"{path} is a stream")
+        if paths_in(path) != [path] or (path.exists() and not path.is_file()):
+            raise UnsplittableError(f"{path} is a stream, or several files")
         super().__init__(source, encoding)
-        self.part = Part(comm.rank, comm.size, partial(pooled, comm))
-        self._span = range(path.stat().st_size)
-        if len(set(self.part.pooled((len(self._span), self.start)))) > 1:
+        self.share, self._span = Share(comm.rank, comm.size), range(self.size)
+        if len(set(pooled(comm, (self.size, self.start)))) > 1:
             raise InputError(f"{self.name} is not the same file on every machine.")
         if reason := self._obstacle():
             raise UnsplittableError(f"{self.name} {reason}")
 
     def _obstacle(self) -> str | None:
-        if self.gzipped:
-            return "is gzipped"
-        if self.container == "xlsx":
-            return "is a workbook"
+        if self.packing or self.container in ("xlsx", "arff", "jsonl"):
+            return f"is a {self.packing or self.container} file"
         if self.container == "arrow" and self.start.startswith(b"\xff\xff\xff\xff"):
             return "is an Arrow stream"
         with contextlib.suppress(LookupError):
@@ -53,20 +59,30 @@ class FilePart(File):
                 return f"has the encoding {quoted(self.encoding)}"
         return None
 
-    def take_lines(self) -> None:
-        """Keep to the lines that start in this rank's share of the bytes."""
-        size, part = len(self._span), self.part
-        if not size:
-            return
+    def take_lines(self, settle: Callable[[File], Layout]) -> Layout:
+        """Keep to this rank's share of the rows, whose layout the first rank settles for all."""
+        comm = self.comm
+        layout = pooled(comm, settle(self) if comm.rank == 0 else None)[0]
         with self._open() as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
 
-            def cut(index: int) -> int:
-                end = _LINE_END.search(data, max(size * index // part.count, FIRST_BYTES))
-                return end.end() if end else size
+            def cut(rank: int) -> int:
+                # The layout's bytes do not count a byte-order mark.
+                end = _LINE_END.search(data, max(self.size * rank // comm.size, layout.start + 3))
+                return end.end() if end else self.size
 
-            self._span = range(0 if part.is_first else cut(part.index), cut(part.index + 1))
-        own = b"" if part.index == part.count - 1 else self.data()
-        self.part = dataclasses.replace(part, lines_before=part.before(line_at(own, len(own)) - 1))
+            self._span = range(comm.rank and cut(comm.rank), cut(comm.rank + 1))
+        own = self.data()
+        self.lines_before = sum(pooled(comm, line_at(own, len(own)) - 1)[: comm.rank])
+        layout = replace(layout, start=0) if comm.rank else layout
+        own = own.removeprefix(codecs.BOM_UTF8)
+        rows, separator = with_one_byte_between(own[layout.start :], layout.separator)
+        # A rank cannot tell a stray quote from a cell that goes on in the next rank's lines.
+        if comm.size > 1 and (line := open_quote(unpadded(rows, separator), separator, True)):
+            line += self.lines_before + line_at(own, layout.start) - 1
+            raise UnsplittableError(
+                f"{self.name} has a quoted line break or a stray quote on line {line:,}"
+            )
+        return layout
 
     def _blocks(self) -> Iterator[bytes]:
         with self._open() as stream:

@@ -16,7 +16,7 @@ from hycut.base.backends.mpi.collectives import joined, owned_range
 from hycut.base.jit import lean_kernel
 from hycut.base.validation import check_count
 from hycut.sources.distributed.exchange import Route
-from hycut.sources.files.parts import UnsplittableError
+from hycut.sources.distributed.files import UnsplittableError
 from hycut.sources.tables.cells import hashed
 
 _SAMPLES = 256

@@ -2,7 +2,8 @@
 
 import os
 import shlex
-from dataclasses import fields
+from collections import Counter
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from hycut.base.arrays import Array
 from hycut.base.arrow import Arrow, counting
 from hycut.base.backends.mpi.backend import DistributedHypergraph
-from hycut.base.backends.mpi.collectives import even_bounds, owned_range, together
+from hycut.base.backends.mpi.collectives import even_bounds, owned_range, pooled, together
 from hycut.base.backends.mpi.layout import balanced_bounds
 from hycut.base.errors import InputError
 from hycut.base.progress import progress
@@ -19,15 +20,21 @@ from hycut.base.rows import Rows
 from hycut.sources.distributed.assembly import assembled
 from hycut.sources.distributed.binary import read_binary_part
 from hycut.sources.distributed.exchange import Route, grouped, moved
-from hycut.sources.distributed.files import FilePart
+from hycut.sources.distributed.files import FilePart, UnsplittableError
 from hycut.sources.distributed.numbering import as_vertices, by_appearance, of_one_type
+from hycut.sources.files.names import unpacked_name
 from hycut.sources.files.options import Options, amended
-from hycut.sources.files.parts import UnsplittableError
-from hycut.sources.formats.edge_list import read_lines
-from hycut.sources.formats.membership.pins import edge_weights
-from hycut.sources.formats.membership.reading import check_not_lists, read_pins
-from hycut.sources.formats.reading import check_not_empty, format_to_read, plain_columns
+from hycut.sources.formats.choice import check_not_empty, format_to_read, plain_columns
+from hycut.sources.formats.edge_list import announce_comments, members
+from hycut.sources.formats.membership.pins import Pins, announce, edge_weights
+from hycut.sources.formats.membership.reading import check_not_lists, expected, load, read_pins
+from hycut.sources.layout.settle import settle, settle_list
 from hycut.sources.tables.cells import Coded, Where
+from hycut.sources.tables.delimited import open_delimited
+from hycut.sources.tables.numbers import marks_that_fit, plain_floats
+from hycut.sources.tables.opening import open_table
+from hycut.sources.tables.ragged import read_lines
+from hycut.sources.tables.table import by_row
 
 
 def read_part(source: Any, format: str | None, options: Options, mpi: Any) -> Any:
@@ -46,8 +53,6 @@ def read_part(source: Any, format: str | None, options: Options, mpi: Any) -> An
             found = format_to_read(file, format, options)
             if found not in _READERS:
                 raise UnsplittableError(f"{file.name} has the format {found!r}")
-            if file.container == "text":
-                file.take_lines()
         part = _READERS[found](file, options, mpi)
     except UnsplittableError as error:
         raise InputError(
@@ -64,7 +69,7 @@ def _conversion(source: Any, format: str | None, options: Options, suffix: str) 
         if (value := getattr(options, field.name)) != field.default:
             given[field.name] = list(value) if isinstance(value, tuple) else value
     name = os.fspath(source)
-    stem = Path(Path(name).name.removesuffix(".gz")).stem
+    stem = unpacked_name(name).stem
     target = Path(name).with_name(stem + suffix) if Path(name).is_file() else Path("input" + suffix)
     while target.exists():
         target = target.with_stem(f"{target.stem}-converted")
@@ -73,7 +78,12 @@ def _conversion(source: Any, format: str | None, options: Options, suffix: str) 
 
 def _read_list(file: FilePart, options: Options, mpi: Any) -> DistributedHypergraph:
     with together(mpi.comm):
-        offsets, vertices = read_lines(file, options)
+        if file.container != "text" or options.id is not None:
+            raise UnsplittableError(f"{file.name} is a list with ids, or is not text")
+        layout = file.take_lines(lambda whole: settle_list(whole, options))
+        lines = read_lines(file, layout)
+        offsets, vertices, _ = members(file.name, lines, layout, options)
+    announce_comments(file.name, mpi.comm.allreduce(lines.n_comments))
     pins, vertex_ids, n_vertices = _numbered(mpi.comm, file.name, vertices)
     own = owned_range(mpi.comm, len(offsets) - 1)
     edges = Rows(offsets, pins, n_vertices)
@@ -84,7 +94,10 @@ def _read_membership(file: FilePart, options: Options, mpi: Any) -> DistributedH
     """An edge's rows may lie anywhere, so each is sent to the rank that gets the edge."""
     comm = mpi.comm
     with together(comm), plain_columns(file.name):
-        rows = read_pins(file, options)
+        rows = _own_pins(file, options)
+    negatives = [own for own in comm.allgather(rows.negative) if own[1]] or [("", 0)]
+    skipped = sum(comm.allgather(rows.skipped), Counter[str]())
+    announce(file.name, skipped, (negatives[0][0], sum(count for _, count in negatives)))
     numbers, edge_ids, n_edges = by_appearance(
         comm, "edges", of_one_type(comm, file.name, rows.edges.distinct)
     )
@@ -109,6 +122,24 @@ def _read_membership(file: FilePart, options: Options, mpi: Any) -> DistributedH
     edges = Rows(offsets, pins[order], n_vertices, None if values is None else values[order])
     del owners, order, pins
     return assembled(mpi, file.name, edges, weights, vertex_ids, edge_ids)
+
+
+def _own_pins(file: FilePart, options: Options) -> Pins:
+    if file.container == "text":
+        layout = file.take_lines(lambda whole: settle(whole, options, expected(options)))
+        loaded = load(open_delimited(file, layout), options)
+    else:
+        loaded = load(open_table(file, options), options)
+    before = sum(pooled(file.comm, len(loaded.columns["vertex"]))[: file.comm.rank])
+    if file.container != "text":
+        loaded = loaded._replace(table=replace(loaded.table, where=by_row(file.name, before)))
+    decimals: dict[str, str | None] = {}
+    for role in (role for role in ("weight", "pin_weight") if role in loaded.columns):
+        cells = loaded.columns[role]
+        if not all(pooled(file.comm, plain_floats(cells) is not None)):
+            marks = set.intersection(*pooled(file.comm, marks_that_fit(cells)))
+            decimals[role] = None if len(marks) == 2 else min(marks, default=".")
+    return read_pins(loaded, options, None, before, decimals)
 
 
 def _numbered(comm: Any, name: str, vertices: Coded) -> tuple[Array, Arrow, int]:

@@ -19,18 +19,17 @@ import pyarrow.compute as pc
 from hycut.base.arrays import Array
 from hycut.base.arrow import TEXT, Arrow, bytes_of, slices, to_arrow, to_numpy
 from hycut.base.backends.mpi.backend import DistributedHypergraph
-from hycut.base.backends.mpi.collectives import owned_range, pooled, together
+from hycut.base.backends.mpi.collectives import owned_range, together
 from hycut.base.ids import Ids
 from hycut.base.output import FilePath, check_output
 from hycut.sources.distributed.assembly import own_hypergraph
 from hycut.sources.distributed.exchange import Route
-from hycut.sources.files.parts import Part
 from hycut.sources.files.streams import writing
 from hycut.sources.formats import edge_list
 from hycut.sources.formats.binary import Stored, write_stored
 from hycut.sources.formats.catalog import FORMATS, losses, warn_of_losses
 from hycut.sources.formats.membership.writing import membership_batches
-from hycut.sources.formats.writing import check_cell_ids, format_to_write
+from hycut.sources.formats.targets import check_cell_ids, format_to_write
 from hycut.sources.tables.writing import (
     BATCH_ROWS,
     arrow_table,
@@ -65,9 +64,9 @@ def write_parts(part: DistributedHypergraph, path: FilePath, format: str | None)
     if format == "membership":
         write_table_parts(comm, membership_batches(own, weighted), path)
         return
+    among_numbers = any(comm.allgather(edge_list.has_numbers(own)))
     with together(comm):
-        lines = io.BytesIO()
-        edge_list.write(own, lines, Part(comm.rank, comm.size, lambda value: pooled(comm, value)))
+        edge_list.write(own, lines := io.BytesIO(), among_numbers, comm.rank == 0)
     lines.seek(0)
     _write_text(comm, iter(lambda: b"".join(lines.readlines(_PIECE_BYTES)), b""), path)
 

@@ -15,6 +15,9 @@ _CONTAINER_OF_SUFFIX = {
     ".ipc": "arrow",
     ".xlsx": "xlsx",
     ".xlsm": "xlsx",
+    ".arff": "arff",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
 }
 _FORMAT_OF_SUFFIX = {
     ".hgr": "hmetis",
@@ -24,17 +27,29 @@ _FORMAT_OF_SUFFIX = {
     ".mmio": "matrix-market",
     ".json": "hif",
     ".hif": "hif",
+    ".graph": "metis",
+    ".metis": "metis",
+    ".gmt": "gmt",
+    ".arff": "table",
+    ".npz": "npz",
 }
-_SIMPLICES = re.compile(r"(?is)(.*)(nverts|simplices)(\.txt(?:\.gz)?)")
+CODEC_OF_SUFFIX = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd", ".zstd": "zstd"}
+_SIMPLICES = re.compile(r"(?is)(.*)(nverts|simplices)(\.txt(?:\.gz|\.bz2|\.zstd?)?)")
+
+
+def unpacked_name(path: FilePath) -> Path:
+    """The name without a final ``.gz`` or the like."""
+    path = Path(path)
+    return path.with_suffix("") if path.suffix.lower() in CODEC_OF_SUFFIX else path
 
 
 def suffix_of(path: FilePath) -> str:
-    """The extension in lower case, looking past a final ``.gz``."""
-    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    """The extension of the `unpacked_name`, in lower case."""
+    return unpacked_name(path).suffix.lower()
 
 
 def container_of(path: FilePath) -> str:
-    """What a file of this name holds: "parquet", "arrow", "xlsx" or "text"."""
+    """What a file of this name holds: "parquet", "arrow", "xlsx", "arff", "jsonl" or "text"."""
     return _CONTAINER_OF_SUFFIX.get(suffix_of(path), "text")
 
 

@@ -1,17 +1,22 @@
 """The options that readers take, and the error that asks for one."""
 
+import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from hycut.base.errors import InputError
+from hycut.base.errors import InputError, quoted, whole_number
 
 # A column's name, or its position from 1.
 Column = str | int
 
+Choices = Mapping[str, Mapping[str, Any]]
+
 # What stands for a missing value by default, besides an empty cell.
 MISSING = ("?",)
+
+_ESCAPES: dict[str | None, str] = {"\\t": "\t", "tab": "\t", "\\n": "\n", "space": " "}
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,29 @@ class Options:
     sheet: str | None = None
     encoding: str | None = None
 
+    def __post_init__(self) -> None:
+        tidied = {name: several(getattr(self, name)) for name in ("ignore", "profile")}
+        if self.missing is not None:
+            tidied["missing"] = tuple(map(str, several(self.missing)))
+        marks = {name: getattr(self, name) for name in ("split", "edge_split", "separator")}
+        vars(self).update(tidied, **{name: _ESCAPES.get(own, own) for name, own in marks.items()})
+        if self.bins is not None:
+            whole_number("bins", self.bins, least=0)
+        if self.separator is not None and not re.fullmatch(r'[^"\r\n\0]+', self.separator):
+            raise InputError(
+                f"The separator must be like ';' or '::', not {quoted(self.separator)}."
+            )
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be '.' or ',', not {quoted(self.decimal)}.")
+
     @property
     def missing_marks(self) -> tuple[str, ...]:
         return MISSING if self.missing is None else self.missing
+
+
+def is_position(column: Column) -> bool:
+    """Whether `column` may be a position rather than a name."""
+    return str(column).isdecimal() and len(str(column)) < 10
 
 
 def several(values: Any) -> tuple[Any, ...]:
@@ -55,26 +80,30 @@ class AmbiguousError(InputError):
     """The input can be read in several ways. `choices` maps each way to the options for it.
 
     The message spells the options as Python's keywords; `as_commands` spells them for a shell.
+    `outcomes` says what each way gave when it was tried.
     """
 
-    def __init__(self, problem: str, choices: Mapping[str, Mapping[str, Any]]) -> None:
-        super().__init__(problem, choices)
-        self.problem, self.choices = problem, choices
+    def __init__(self, problem: str, choices: Choices, outcomes: Mapping[str, str] = {}) -> None:
+        super().__init__(problem, choices, outcomes)
+        self.problem, self.choices, self.outcomes = problem, choices, outcomes
 
     def __str__(self) -> str:
-        ways = (
-            f"  {way}, pass {', '.join(f'{name}={value!r}' for name, value in options.items())}"
-            for way, options in self.choices.items()
-        )
-        return "\n".join([self.problem, *ways])
+        return self._listed(lambda own: ", pass " + ", ".join(f"{k}={own[k]!r}" for k in own))
 
     def as_commands(self, command: list[str]) -> str:
         """The message, with each choice added to the words of the `command` that failed."""
-        ways = (
-            f"  {way}:\n    {shlex.join(amended(command, options))}"
-            for way, options in self.choices.items()
-        )
-        return "\n".join([self.problem, *ways])
+        return self._listed(lambda own: f":\n    {shlex.join(amended(command, own))}")
+
+    def _listed(self, spelt: Callable[[Mapping[str, Any]], str]) -> str:
+        lines = [self.problem]
+        for way, options in self.choices.items():
+            lines += [f"  {way}{spelt(options)}"]
+            lines += [f"      {self.outcomes[way]}"] if way in self.outcomes else []
+        return "\n".join(lines)
+
+
+class UnknownShapeError(AmbiguousError):
+    """Nothing says what a table's rows and columns stand for. Its choices are still to be found."""
 
 
 def amended(command: list[str], options: Mapping[str, Any]) -> list[str]:

@@ -1,73 +1,48 @@
-"""`Part`: which share of a file a process reads, so that one reader serves alone and in a team."""
+"""Tables that come in several files, and the share of a table that one process reads."""
 
+import glob
+import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
-
-from hycut.base.errors import InputError
+from pathlib import Path
+from typing import Any, NamedTuple
 
 
-class UnsplittableError(InputError):
-    """The input can only be read whole. The message says why, and has no full stop.
+def is_paths(source: Any) -> bool:
+    """Whether `source` is a path, or a list of them."""
+    some = source if isinstance(source, list | tuple) else [source]
+    return bool(some) and all(isinstance(one, str | os.PathLike) for one in some)
 
-    `suffix` is that of a file to convert it to.
+
+def paths_in(source: Any) -> list[Path]:
+    """The files of a folder, a pattern or a list, in order; or else just the path.
+
+    Spark and its kin start the names of their own files and folders with "_" or ".".
     """
+    if isinstance(source, list | tuple):
+        return [path for one in source for path in paths_in(one)]
+    if (path := Path(source)).is_dir():
+        inside = (one for one in sorted(path.rglob("*")) if one.is_file())
+        return [one for one in inside if all(p[0] not in "_." for p in one.relative_to(path).parts)]
+    matches = [] if path.exists() else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
+    return paths_in(matches) or [path]
 
-    def __init__(self, reason: str, suffix: str = ".arrow") -> None:
-        super().__init__(reason)
-        self.suffix = suffix
 
+class Share(NamedTuple):
+    """Number `place` of `total` equal shares of a table's rows."""
 
-@dataclass(frozen=True)
-class Part:
-    """Part `index` of `count`. In text, it is whole lines, and has `lines_before` it.
-
-    Whatever a reader decides for the whole file goes through `pooled`, which takes a value from
-    every part's process and returns them all. Each of them must therefore make the same calls.
-    """
-
-    index: int = 0
-    count: int = 1
-    pooled: Callable[[Any], list[Any]] = lambda value: [value]
-    lines_before: int = 0
-
-    @property
-    def is_whole(self) -> bool:
-        return self.count == 1
-
-    @property
-    def is_first(self) -> bool:
-        return self.index == 0
-
-    def of_first(self, find: Callable[[], Any]) -> Any:
-        """What the first part finds at the top of the file."""
-        return self.pooled(find() if self.is_first else None)[0]
-
-    def before(self, count: int) -> int:
-        """The sum over the earlier parts."""
-        return sum(self.pooled(count)[: self.index])
+    place: int = 0
+    total: int = 1
 
     def pieces(self, count: int) -> Iterator[tuple[int, Callable[[int], range]]]:
-        """Of `count` pieces, those in this part, and for each which of so many rows are."""
-        start, stop = self.index * count, (self.index + 1) * count
-        for piece in range(start // self.count, -(-stop // self.count)):
+        """Of `count` pieces, those in this share, and for each which of so many rows are."""
+        start, stop = self.place * count, (self.place + 1) * count
+        for piece in range(start // self.total, -(-stop // self.total)):
             low, high = (
-                max(start - piece * self.count, 0),
-                min(stop - piece * self.count, self.count),
+                max(start - piece * self.total, 0),
+                min(stop - piece * self.total, self.total),
             )
 
             def rows(size: int, low: int = low, high: int = high) -> range:
-                return range(size * low // self.count, size * high // self.count)
+                return range(size * low // self.total, size * high // self.total)
 
             yield piece, rows
-
-    def check_quotes(self, name: str, line: int) -> None:
-        """A part cannot tell a stray quote from a cell that goes on in the next."""
-        if not self.is_whole:
-            raise UnsplittableError(
-                f"{name} has a quoted line break or a stray quote on line "
-                f"{self.lines_before + line:,}"
-            )
-
-
-WHOLE = Part()

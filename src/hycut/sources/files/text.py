@@ -75,6 +75,36 @@ def without_comments(data: bytes, mark: bytes, tail: bytes = rb"[^\n]*") -> tupl
     return (head + data[end:] if count else data), count
 
 
+def with_one_byte_between(data: bytes, separator: str) -> tuple[bytes, str]:
+    """Whole lines with one byte between cells, and that byte. Spaces stand for any longer run."""
+    if len(separator.encode()) == 1:
+        return data, separator
+    mark = separator.encode()
+    if b'"' not in data and mark.strip(b" "):
+        return data.replace(mark, b"\x01"), "\x01"
+    pattern = rb'("[^"]*")|' + (re.escape(mark) if mark.strip(b" ") else mark + b"+")
+    return re.sub(pattern, lambda found: found[1] or b"\x01", data), "\x01"
+
+
+def unpadded(data: bytes, separator: str) -> bytes:
+    """Parsers take a quote after a space literally, and a run of spaces for empty cells."""
+    if separator != " ":
+        ends = rb"\x%02x\r\n" % ord(separator)
+        if b'"' not in data or not holds(data, rb'(\A|[%b]) +"' % ends):
+            return data
+        return re.sub(rb'(?<![^%b]) *((?:"[^"]*")+)' % ends, rb"\1", data)
+    if not holds(data, rb"\t|(\A|[ \r\n]) | (\z|[\r\n])"):
+        return data
+    if b'"' in data:
+        return re.sub(rb'("[^"]*")|(?<![^\r\n ]) +| +(?![^\r\n])', rb"\1", data)
+    data = data.replace(b"\t", b" ")
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    for end in b"\n", b"\r":
+        data = data.replace(b" " + end, end).replace(end + b" ", end)
+    return data.strip(b" ")
+
+
 def tokenize(name: str, data: bytes, separator: str = " ", quotes: bool = False) -> Tokens:
     """Cut the output of `unix_lines`. The separator " " stands for any run of white space.
 

@@ -16,21 +16,22 @@ from hycut.sources.files.options import Options
 class Format:
     """A format whose module has ``read(file, options)`` and ``write(hypergraph, stream)``.
 
-    A table format reads data frames too. One whose `lacks` is None is never
-    written. Unless `streamed`, ``write`` gets the path.
+    A table format reads data frames too. One whose `lacks` is None is never written. Unless
+    `streamed`, ``write`` gets the path. `reader` names another function to read with.
     """
 
     module: str
     options: tuple[str, ...] = ()
     lacks: tuple[str, ...] | None = ()
     streamed: bool = True
+    reader: str = "read"
 
     def load(self) -> ModuleType:
         return importlib.import_module(f"{__package__}.{self.module}")
 
     @property
     def is_table(self) -> bool:
-        return set(_TABLE) <= set(self.options)
+        return "sheet" in self.options
 
 
 _TABLE = "header", "separator", "decimal", "sheet"
@@ -61,14 +62,21 @@ FORMATS = {
     ),
     "table": Format("categorical", ("id", "ignore", "missing", "bins", "like", *_ASIDE), None),
     "list": Format(
-        "edge_list", ("header", "separator", "sheet"), ("edge ids", *_UNPINNED, *_UNWEIGHTED)
+        "edge_list",
+        ("id", "ignore", "header", "separator", "sheet"),
+        ("edge ids", *_UNPINNED, *_UNWEIGHTED),
     ),
     "hmetis": Format("hmetis", (), (*_UNNAMED, "pin weights", "empty edges", *_RICH[1:])),
     "matrix-market": Format("matrix_market", ("vertex", "ignore"), (*_UNNAMED, *_MATRIX)),
     "simplices": Format("simplices", (), ("edge ids", *_UNWEIGHTED), streamed=False),
     "hif": Format("hif"),
     "d4m-triples": Format("d4m_triples", ("vertex", "ignore", *_TABLE), (*_UNPINNED, *_MATRIX)),
-    "d4m-table": Format("d4m_table", ("vertex", "ignore", *_TABLE), _MATRIX),
+    "d4m-table": Format("one_hot", ("vertex", "ignore", *_TABLE), _MATRIX),
+    "one-hot": Format("one_hot", ("vertex", "id", "ignore", *_TABLE), None, reader="read_baskets"),
+    "konect": Format("konect", (), None),
+    "gmt": Format("gmt", (), None),
+    "metis": Format("metis", (), None),
+    "npz": Format("npz", ("vertex", "ignore"), None),
     "binary": Format("binary"),
 }
 

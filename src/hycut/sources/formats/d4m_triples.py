@@ -17,16 +17,17 @@ from hycut.sources.formats.matrices import (
     vertices_are_rows,
 )
 from hycut.sources.formats.membership.pins import from_cells
+from hycut.sources.layout.header import Evidence
+from hycut.sources.layout.settle import Expected
 from hycut.sources.tables.cells import encode, encode_all
-from hycut.sources.tables.layout import Row, is_heading, name_key
 from hycut.sources.tables.numbers import is_number
-from hycut.sources.tables.opening import open_columns
+from hycut.sources.tables.opening import open_table
 from hycut.sources.tables.writing import delimited_lines
 
 
 def read(source: Any, options: Options) -> Hypergraph:
     """Numbers are pin weights, and 0 is no pin. Values that are text only mark a pin."""
-    table = open_columns(source, options, header=_has_heading)
+    table = open_table(source, options, Expected(header=Evidence.TYPED))
     loaded = table.filled_columns(range(len(table.names)))
     if len(loaded) != 3:
         raise InputError(
@@ -52,18 +53,6 @@ def read(source: Any, options: Options) -> Hypergraph:
     kept = np.flatnonzero(weights != 0)
     plain = (weights[kept] == 1).all()
     return from_cells(table, vertices.take(kept), edges, kept, None, None if plain else weights)
-
-
-def _has_heading(rows: list[Row]) -> bool:
-    """Triples have no header, unless a word stands above numbers and no key of its row recurs."""
-    if any(
-        key and key == own for row in rows[1:] for key, own in zip(rows[0][:2], row, strict=False)
-    ):
-        return False
-    last = max(i for i, cell in enumerate(rows[0]) if cell)
-    top, *below = (row[last] for row in rows if len(row) > last)
-    named = name_key(top) in ("value", "val") and top not in below
-    return named or is_heading(top, filter(None, below))
 
 
 def write(hypergraph: Hypergraph, stream: Any) -> None:

@@ -1,12 +1,23 @@
 """What the formats that hold a matrix share: which axis holds the vertices, and its values."""
 
+from typing import Any
+
 from hycut.base.arrays import Array
 from hycut.base.errors import InputError, quoted
+from hycut.base.hypergraph import Hypergraph
 from hycut.sources.files.options import AmbiguousError, Options
 from hycut.sources.tables.cells import Coded, Where
 from hycut.sources.tables.numbers import to_floats
 
 VALUES = "values"
+
+
+def from_matrix(matrix: Any, options: Options) -> Hypergraph:
+    """A dense array might as well be pairs or a table, so its user must name the axis."""
+    asks = options.vertex is not None or not hasattr(matrix, "tocsr")
+    if asks and not vertices_are_rows(options, "An array is read as an incidence matrix"):
+        matrix = matrix.T
+    return Hypergraph.from_incidence(matrix != 0 if ignores_values(options) else matrix)
 
 
 def vertices_are_rows(options: Options, described: str) -> bool:

@@ -31,7 +31,8 @@ def read(file: File, options: Options) -> Hypergraph:
     with intact(file.name, "in Matrix Market format"):
         n_rows, n_columns, n_entries, layout, field, symmetry = mminfo(io.BytesIO(data))
     check_declared(file.name, "rows or columns", max(n_rows, n_columns), len(data))
-    if n_entries > len(data):
+    # A symmetric array stores under half of its entries, in two bytes or more each.
+    if n_entries > len(data) + n_rows:
         raise InputError(f"{file.name} declares {n_entries:,} entries in {len(data):,} bytes.")
     if options.vertex is None and _OWN_COMMENT in data[:200]:
         by_row = True
@@ -42,6 +43,8 @@ def read(file: File, options: Options) -> Hypergraph:
     _check_lines(file.name, data, layout, field)
     if layout == "array" and symmetry != "general":
         _check_triangle(file.name, data, n_rows - (symmetry == "skew-symmetric"))
+    # SciPy refuses a plus sign, which C's own reader takes.
+    data = data.replace(b"+", b"")
     with intact(file.name, "in Matrix Market format"):
         matrix = sparse.coo_array(mmread(io.BytesIO(data), spmatrix=False))
     if ignores_values(options) or (matrix.data == 1).all():

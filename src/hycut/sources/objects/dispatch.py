@@ -13,9 +13,9 @@ from hycut.base.errors import InputError, MissingExtraError, choose, quoted
 from hycut.base.hypergraph import Hypergraph
 from hycut.sources.files.options import Options
 from hycut.sources.formats.catalog import MEMBERSHIP_LACKS, check_options, losses, warn_of_losses
-from hycut.sources.formats.matrices import ignores_values, vertices_are_rows
+from hycut.sources.formats.matrices import from_matrix
 from hycut.sources.formats.membership.writing import membership_batches
-from hycut.sources.formats.writing import check_cell_ids
+from hycut.sources.formats.targets import check_cell_ids
 from hycut.sources.objects import graphs
 from hycut.sources.tables.writing import arrow_table
 
@@ -42,13 +42,7 @@ def from_object(source: Any, format: str | None, options: Options) -> Hypergraph
     if format is not None:
         raise InputError(f"A format applies to files and data frames, not to {what}.")
     check_options(options, ("vertex", "ignore") if is_matrix else (), what)
-    if not is_matrix:
-        return _READERS[library](source)
-    # A dense array might as well be pairs or a table, so its user must say that it is a matrix.
-    asks = options.vertex is not None or isinstance(source, np.ndarray)
-    if asks and not vertices_are_rows(options, "An array is read as an incidence matrix"):
-        source = source.T
-    return Hypergraph.from_incidence(source != 0 if ignores_values(options) else source)
+    return from_matrix(source, options) if is_matrix else _READERS[library](source)
 
 
 def _to_arrow(hypergraph: Hypergraph) -> pa.Table:

@@ -159,7 +159,7 @@ def from_hypernetx(graph: Any) -> Hypergraph:
             }
             for key, row in zip(frame.index, cells, strict=True)
         }
-        return stored | {key: {} for key in view if key not in stored}
+        return stored | {key: {"weight": view.default_weight} for key in view if key not in stored}
 
     flags = {name: flag for flag, name in _DIRECTIONS.items()}
     stored, pins = records(graph.incidences), []
@@ -207,7 +207,9 @@ def from_networkx(graph: Any) -> Hypergraph:
     directed = graph.is_directed()
     tail, head = (TAIL, HEAD) if directed else (0, 0)
     nodes, links = dict(graph.nodes(data=True)), list(graph.edges(data=True))
-    if not any("bipartite" in record for record in nodes.values()):
+    # A projection onto one side keeps the attribute.
+    marks = [record["bipartite"] for record in nodes.values() if "bipartite" in record]
+    if not marks or (links and marks.count(marks[0]) == len(nodes)):
         pins: list[Pin] = [
             (e, link[end], flag, {})
             for e, link in enumerate(links)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from hycut.base.arrow import Arrow
 from hycut.sources.files.limits import check_expansion
-from hycut.sources.files.parts import Part
+from hycut.sources.files.parts import Share
 from hycut.sources.files.streams import File, intact
 from hycut.sources.tables.table import Table
 
@@ -24,9 +24,9 @@ def open_mapped(file: File) -> tuple[Any, Any]:
     return buffer, reader
 
 
-def open_arrow(file: File) -> Table:
+def open_file(file: File) -> Table:
     """The table in an Arrow file or stream."""
-    table = Table.of_arrow(file.name, read_arrow(file), file.part)
+    table = Table.of_arrow(file.name, read_arrow(file))
     return replace(table, file_size=file.size)
 
 
@@ -34,16 +34,16 @@ def read_arrow(file: File) -> pa.Table:
     """The checked contents of an Arrow file or stream, sharing its memory unless compressed."""
     with intact(file.name, "an Arrow file"):
         buffer, reader = open_mapped(file)
-        table = reader.read_all() if file.part.is_whole else _own_batches(reader, file.part)
+        table = reader.read_all() if file.share.total == 1 else _own_batches(reader, file.share)
         check_expansion(file.name, buffer.size, table.num_rows)
         table.validate(full=True)
         table.column_names  # noqa: B018 (decoding the names can fail)
     return table
 
 
-def _own_batches(reader: Any, part: Part) -> pa.Table:
+def _own_batches(reader: Any, own: Share) -> pa.Table:
     batches = []
-    for piece, share in part.pieces(reader.num_record_batches):
+    for piece, share in own.pieces(reader.num_record_batches):
         batch = reader.get_batch(piece)
         batch.validate()
         rows = share(batch.num_rows)

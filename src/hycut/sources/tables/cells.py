@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hycut.base.arrays import Array
+from hycut.base.arrays import Array, offsets_of
 from hycut.base.arrow import (
     TEXT,
     Arrow,
@@ -102,6 +102,18 @@ class Coded:
         return self.distinct.take(with_nulls(to_arrow(self.codes), self.codes < 0))
 
 
+def plain(column: Arrow) -> Arrow:
+    """The column in a type that Arrow's own functions all take."""
+    if pa.types.is_run_end_encoded(column.type):
+        return plain(pc.run_end_decode(column))
+    if pa.types.is_list_view(column.type) or pa.types.is_large_list_view(column.type):
+        offsets = offsets_of(to_numpy(pc.list_value_length(column)))
+        return pa.LargeListArray.from_arrays(to_arrow(offsets), combined(pc.list_flatten(column)))
+    if pa.types.is_decimal(column.type) and column.type.byte_width < 16:
+        return column.cast(pa.decimal128(column.type.precision, column.type.scale))
+    return column
+
+
 def encode(column: Arrow) -> Coded:
     """Number the ids in a column by first appearance.
 
@@ -137,6 +149,31 @@ def encode_all(columns: Iterable[Arrow]) -> list[Coded]:
 
     parallel(work, len(coded), work=sum(map(len, coded)))
     return coded
+
+
+def end_to_end(columns: Iterable[Arrow]) -> Arrow:
+    """One column, of text if the types differ. A dictionary stays one: it may repeat long texts."""
+    chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
+    kinds = {chunk.type for chunk in chunks}
+    kind = kinds.pop() if len(kinds) == 1 else TEXT
+    if kinds and any(map(pa.types.is_dictionary, kinds)):
+        chunks, kind = list(map(pc.dictionary_encode, chunks)), pa.dictionary(pa.int32(), TEXT)
+    return pa.chunked_array([chunk.cast(kind) for chunk in chunks], kind)
+
+
+def stacked(columns: Sequence[Coded]) -> Coded:
+    """The columns end to end, as ids of one kind. Beside text, 7 is "7"."""
+    ids = [column.distinct for column in columns if len(column.distinct)] or [texts([])]
+    ids = ids if len({own.type for own in ids}) == 1 else [own.cast(TEXT) for own in ids]
+    whole, starts = (
+        encode(pa.concat_arrays(ids)),
+        offsets_of(np.array([len(c.distinct) for c in columns])),
+    )
+    codes = (
+        np.append(whole.codes[start : start + len(column.distinct)], np.int32(-1))[column.codes]
+        for column, start in zip(columns, starts, strict=False)
+    )
+    return Coded(np.concatenate(list(codes)), whole.distinct)
 
 
 def hashed(column: Arrow) -> Coded:

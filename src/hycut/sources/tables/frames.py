@@ -1,6 +1,7 @@
-"""What is particular to pandas: its index, and the columns that Arrow has no type for."""
+"""Tables in memory, with pandas' index and the columns that Arrow has no type for."""
 
 import contextlib
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 from hycut.base.arrow import TEXT, Arrow, texts
 from hycut.base.errors import InputError, quoted
 from hycut.base.ids import Ids
+from hycut.sources.tables.cells import plain
 from hycut.sources.tables.table import Table, by_row
 
 _COLLECTIONS = list, tuple, set, frozenset, np.ndarray
@@ -57,7 +59,7 @@ def pandas_column(column: Any) -> Arrow:
     with contextlib.suppress(pa.ArrowException, OverflowError):
         values = pa.array(column, from_pandas=True)
         if not isinstance(getattr(values.type, "value_type", values.type), pa.BaseExtensionType):
-            return values
+            return plain(values)
     if kinds.intersection(_COLLECTIONS):
         items = pd.Series(list(column), dtype=object).explode()
         offsets = items.index.searchsorted(np.arange(len(column) + 1))
@@ -79,8 +81,11 @@ def open_frame(frame: Any) -> Table:
     name = FRAME
     if is_pandas(frame):
         return _open_pandas(name, frame)
-    if hasattr(frame, "collect_schema") and hasattr(frame, "collect"):
-        frame = frame.collect()
+    if hasattr(frame, "collect_schema"):
+        return _open_polars(name, frame.lazy())
+    if hasattr(frame, "get_fragments"):
+        names = frame.schema.names
+        return Table(name, names, lambda at: _columns(frame.to_table, names, at), by_row(name))
     try:
         table = frame.to_arrow() if hasattr(frame, "to_arrow") else pa.table(frame)
     except (TypeError, ValueError) as error:
@@ -88,6 +93,29 @@ def open_frame(frame: Any) -> Table:
             f"Cannot read {quoted(type(frame).__name__)} as a table: {error}."
         ) from None
     return Table.of_arrow(name, table)
+
+
+def _columns(
+    select: Callable[[list[str]], Any], names: list[str], at: Sequence[int]
+) -> list[Arrow]:
+    table = select(list(dict.fromkeys(names[i] for i in at)))
+    return [plain(table[names[i]]) for i in at]
+
+
+def _open_polars(name: str, frame: Any) -> Table:
+    """Only the columns in use are converted, and Arrow has no integers of 128 bits."""
+    import polars as pl
+
+    schema = frame.collect_schema()
+    wide = {name: pl.String for name, kind in schema.items() if str(kind).endswith("Int128")}
+
+    def select(names: list[str]) -> Any:
+        chosen = pl.nth(list(map(schema.names().index, names)))
+        return frame.cast(wide).select(chosen).collect().to_arrow()
+
+    return Table(
+        name, schema.names(), lambda at: _columns(select, schema.names(), at), by_row(name)
+    )
 
 
 def _open_pandas(name: str, frame: Any) -> Table:

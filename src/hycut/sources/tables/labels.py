@@ -1,6 +1,5 @@
 """A label for some vertices, from a table whose columns may be many and in any order."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,10 +15,12 @@ from hycut.base.ids import Ids
 from hycut.base.progress import notice
 from hycut.base.wording import counted, listing
 from hycut.sources.files.options import Options
-from hycut.sources.files.streams import File
-from hycut.sources.tables.cells import encode, tidy
-from hycut.sources.tables.layout import Row, guess_header, is_heading, likely_header, name_key
-from hycut.sources.tables.side_files import Columns, cleaned, find_text, is_text
+from hycut.sources.files.streams import opened
+from hycut.sources.layout.header import Evidence
+from hycut.sources.layout.sample import name_key
+from hycut.sources.layout.settle import Expected
+from hycut.sources.tables.cells import encode
+from hycut.sources.tables.side_files import Columns, find_text, is_text, known_among, read_columns
 
 # Headings under which hycut writes, or people keep, a partition.
 CLUSTERS, CLASSES = ("cluster", "label", "class", "side"), ("class", "label", "cluster", "side")
@@ -65,8 +66,11 @@ def read_labels(
     The labels are in `column`, the first of `headings` that the table has, or the only other one.
     Rows whose label is empty, or the likes of "?", are left out.
     """
-    source = File(source, encoding) if isinstance(source, str | os.PathLike) else source
-    columns = _opened(source, vertices)
+    source, known = opened(source, encoding), vertices and known_among(vertices)
+    header = Evidence.UNUSUAL if vertices is None else Evidence.NONE
+    columns = read_columns(
+        source, Options(), Expected(header=header, keyed=True, known=known or None)
+    )
     cells, names = list(map(combined, columns.table.columns)), columns.table.column_names
     if not columns.table.num_rows:
         raise InputError(f"{columns.name} holds no labels.")
@@ -78,43 +82,6 @@ def read_labels(
         raise InputError(f"{columns.name} has vertices but no {headings[0]} for them.")
     _check_no_gaps(source, columns)
     return _one_each(columns, counting(len(cells[0])), cells[0])
-
-
-def _opened(source: Any, vertices: Ids | None) -> Columns:
-    """The table, once its separator and whether it has a header are settled."""
-
-    def is_header(rows: list[Row]) -> bool:
-        filled = [cell for cell in rows[0] if cell]
-        if len(rows[0]) == 1:
-            # A wrong guess here would shift every label, so a rare label is not enough.
-            below = {row[0] for row in rows[1:]}
-            guess = filled[0] not in below and is_heading(filled[0], below)
-        elif vertices is None:
-            guess = bool(guess_header(rows))
-        else:
-            is_vertex = find_text(vertices, filled[:1])[0] >= 0
-            guess = len(filled) > 2 or (not is_vertex and likely_header(rows))
-        if guess and "vertex" not in map(name_key, filled):
-            notice(f"{source.name}: took {listing(filled, 4)} for the header.")
-        return guess
-
-    def opened(header: bool | None, separator: str | None) -> Columns:
-        options = Options(header=header, separator=separator)
-        return cleaned(source, options, is_header)
-
-    rows, separator = opened(False, None), None
-    if rows.table.num_columns == 1 and is_text(source) and _are_pairs(rows.table[0]):
-        rows = opened(False, separator := " ")
-    cells = rows.table.columns
-    is_headed = any(name_key(own[0].as_py() or "") in ("vertex", "name", "id") for own in cells)
-    if (
-        vertices
-        and len(cells) > 1
-        and not is_headed
-        and any(_starts_with_data(vertices, own) for own in cells)
-    ):
-        return rows
-    return opened(None, separator)
 
 
 def _roles(
@@ -189,11 +156,6 @@ def _are_whole(cells: Arrow) -> bool:
     return bool(matches(combined(cells).drop_null(), r"^-?\d+$").all())
 
 
-def _are_pairs(lines: Arrow) -> bool:
-    """Whether lines like "amy sales" hold an id and a label: as labels, none would recur."""
-    return bool(matches(lines, r"^\S+ +\S").all()) and len(pc.unique(lines)) == len(lines)
-
-
 def _check_no_gaps(source: Any, columns: Columns) -> None:
     """Where position is identity, an empty line may be a missing label or mere spacing."""
     if is_text(source):
@@ -205,15 +167,5 @@ def _check_no_gaps(source: Any, columns: Columns) -> None:
             )
 
 
-def _starts_with_data(vertices: Ids, cells: Arrow) -> bool:
-    """A misspelt vertex in the first row must not pass for a header."""
-    if pc.index(cells[1:], cells[0]).as_py() >= 0:
-        return True
-    parts = cells[:1], cells[len(cells) > 1 :]
-    return all(_holds(vertices, part, any_case=True) for part in parts)
-
-
-def _holds(vertices: Ids, cells: Arrow, *, any_case: bool = False) -> bool:
-    if any_case:
-        vertices, cells = Ids(pc.utf8_lower(tidy(vertices.to_arrow()))), pc.utf8_lower(cells)
+def _holds(vertices: Ids, cells: Arrow) -> bool:
     return bool((find_text(vertices, Ids(cells)) >= 0).any())

@@ -7,7 +7,6 @@ import pyarrow.compute as pc
 from hycut.base.arrays import Array
 from hycut.base.arrow import TEXT, Arrow, combined, matches, to_arrow, to_numpy
 from hycut.sources.files.limits import check_expansion
-from hycut.sources.files.parts import Part
 from hycut.sources.tables.cells import Coded, encode
 from hycut.sources.tables.table import Table
 
@@ -25,7 +24,7 @@ def exploded(column: Arrow, split: str | None, table: Table) -> tuple[Arrow, Arr
     if pa.types.is_dictionary(column.type):
         column = _split_distinct(encode(column), split or "", table)
     elif not holds_lists(column):
-        column = _split(column.cast(TEXT), split or "", table.part)
+        column = _split(column.cast(TEXT), split or "")
     column = combined(column)
     sizes = to_numpy(pc.list_value_length(column))
     return column.flatten(), np.repeat(np.arange(len(column)), sizes)
@@ -33,7 +32,7 @@ def exploded(column: Arrow, split: str | None, table: Table) -> tuple[Arrow, Arr
 
 def _split_distinct(cells: Coded, split: str, table: Table) -> Arrow:
     """A text that is stored once is cut once, and only the codes of its items are repeated."""
-    lists = _split(cells.distinct.cast(TEXT), split, table.part)
+    lists = _split(cells.distinct.cast(TEXT), split)
     if table.file_size is not None:
         sizes = np.append(to_numpy(pc.list_value_length(lists)), 0)
         check_expansion(table.name, table.file_size, 4 * int(sizes.take(cells.codes).sum()))
@@ -42,11 +41,11 @@ def _split_distinct(cells: Coded, split: str, table: Table) -> Arrow:
     return Coded(cells.codes, coded).cells()
 
 
-def _split(cells: Arrow, split: str, part: Part) -> Arrow:
+def _split(cells: Arrow, split: str) -> Arrow:
     """pandas saves a list as "['a', 'b']", whose brackets and quotes are not part of the names."""
     for quote in ("[\"']", ""):
         listed = rf"^\s*(\[({quote}.*{quote})?\])?\s*$"
-        if all(part.pooled(all(_all_match(some, listed) for some in (cells[:100], cells)))):
+        if all(_all_match(some, listed) for some in (cells[:100], cells)):
             inside = pc.replace_substring_regex(cells, rf"^\s*\[{quote}|{quote}\]\s*$|^\s*\[\]", "")
             return pc.split_pattern_regex(inside, rf"{quote} *\Q{split}\E *{quote}")
     return pc.split_pattern(cells, split)

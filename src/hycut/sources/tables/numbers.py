@@ -14,7 +14,6 @@ from hycut.base.arrow import (
 )
 from hycut.base.errors import InputError, quoted
 from hycut.sources.files.options import AmbiguousError
-from hycut.sources.files.parts import WHOLE, Part
 from hycut.sources.tables.cells import Coded, Where, encode
 
 _NUMBER = r"^[-+]?(([1-9]\d?\d?([{group} ]\d\d\d)+|\d+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$"
@@ -30,13 +29,13 @@ _OTHER_MARK = {".": ",", ",": "."}
 
 def is_number(values: Arrow) -> Array:
     """Whether each tidy text is a number, with either decimal mark."""
-    if _plain_floats(values) is not None:
+    if plain_floats(values) is not None:
         return to_numpy(values.is_valid())
     values = _plain_signs(values)
     return _fits(values, ".") | _fits(values, ",")
 
 
-def _plain_floats(column: Arrow) -> Array | None:
+def plain_floats(column: Arrow) -> Array | None:
     """The usual case, quickly: every cell is null or a finite number as a program writes it."""
     try:
         numbers = to_numpy(column.cast(pa.float64()), null=np.nan)
@@ -45,7 +44,7 @@ def _plain_floats(column: Arrow) -> Array | None:
     return numbers if np.isfinite(numbers).sum() == len(column) - column.null_count else None
 
 
-def to_floats(column: Arrow, where: Where, decimal: str | None = None, part: Part = WHOLE) -> Array:
+def to_floats(column: Arrow, where: Where, decimal: str | None = None) -> Array:
     """The finite numbers in a column, with NaN for an empty cell.
 
     The decimal mark is whichever of point and comma fits every cell, unless `decimal` gives it.
@@ -57,8 +56,7 @@ def to_floats(column: Arrow, where: Where, decimal: str | None = None, part: Par
         return to_floats(column.cast(pa.int8()), where)
 
     def plain(cells: Arrow) -> Array | None:
-        numbers = None if decimal == "," else _plain_floats(cells)
-        return numbers if all(part.pooled(numbers is not None)) else None
+        return None if decimal == "," else plain_floats(cells)
 
     if not pa.types.is_dictionary(column.type) and (numbers := plain(column)) is not None:
         return numbers
@@ -72,7 +70,7 @@ def to_floats(column: Arrow, where: Where, decimal: str | None = None, part: Par
         return f"{where(int((coded.codes == code).argmax()))}: {quoted(values[code].as_py())}"
 
     fits = {mark: _fits(values, mark) for mark in decimal or ".,"}
-    misfits = {mark: sum(part.pooled(np.count_nonzero(~fits[mark]))) for mark in fits}
+    misfits = {mark: np.count_nonzero(~fits[mark]) for mark in fits}
     mark = min(misfits, key=misfits.__getitem__)
     if not fits[mark].all():
         raise InputError(f"{first(~fits[mark])} is not a number like 12 or 0{mark}5.")
@@ -99,6 +97,12 @@ def numbers_in(cells: Coded, where: Where, decimal: str | None) -> Array:
 def are_blank(values: Arrow, words: Array) -> Array:
     """Which of the `words` in a column of numbers stand for no number."""
     return matches(values, NO_NUMBER) if words.any() else words
+
+
+def marks_that_fit(column: Arrow) -> set[str]:
+    """The decimal marks with which every cell is a number."""
+    values = _plain_signs(encode(column).distinct.cast(TEXT))
+    return {mark for mark in ".," if _fits(values, mark).all()}
 
 
 def _plain_signs(values: Arrow) -> Arrow:

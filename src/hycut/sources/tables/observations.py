@@ -1,6 +1,5 @@
 """A table about vertices or edges that comes apart from the hypergraph, to profile clusters by."""
 
-import os
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +14,7 @@ from hycut.base.ids import Ids
 from hycut.base.progress import notice
 from hycut.base.wording import counted
 from hycut.sources.files.options import Column, Options
-from hycut.sources.files.streams import File
+from hycut.sources.layout.settle import Expected
 from hycut.sources.tables.asides import aside_positions, variables
 from hycut.sources.tables.cells import encode, encode_all
 from hycut.sources.tables.frames import FRAME, row_ids, row_names
@@ -31,8 +30,7 @@ def read_observations(
 
     Without a `key`, the ids are in the column "vertex" or else are those of the rows themselves.
     """
-    source = File(source, options.encoding) if isinstance(source, str | os.PathLike) else source
-    table = open_table(source, options, [key], lambda _: True)
+    table = open_table(source, replace(options, header=True), Expected([key]))
     keyed_by = table.matching("vertex")[:1] if key is None else [table.find(key)]
     index = getattr(getattr(source, "index", None), "names", ())
     others = [name for i, name in enumerate(table.names) if i not in keyed_by and name not in index]

@@ -1,81 +1,42 @@
-"""Opening a table wherever it is: text, Parquet, Arrow, a workbook or a data frame."""
+"""Opening a table wherever it is: in text, a file of columns, several files or a data frame."""
 
-import os
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+import importlib
 from typing import Any
 
-from hycut.base.progress import notice
-from hycut.base.wording import listing
-from hycut.sources.files.options import AmbiguousError, Column, Options
-from hycut.sources.files.streams import File
-from hycut.sources.tables.arrow_ipc import open_arrow
-from hycut.sources.tables.delimited import HeaderRule, open_delimited
+from hycut.sources.files.options import Options, is_position
+from hycut.sources.files.streams import File, Parts, opened
+from hycut.sources.layout.settle import Expected, settle
+from hycut.sources.tables.delimited import open_delimited
 from hycut.sources.tables.frames import open_frame
-from hycut.sources.tables.layout import Row, guess_header
-from hycut.sources.tables.table import Table, is_position
+from hycut.sources.tables.ragged import open_ragged
+from hycut.sources.tables.table import Table
+
+# Each has a function `open_file`, and some are slow to import.
+_MODULES = {"parquet": "parquet", "arrow": "arrow_ipc", "arff": "arff", "jsonl": "json_lines"}
 
 
-def open_table(
-    source: Any,
-    options: Options,
-    wanted: Iterable[Column | None] = (),
-    header: HeaderRule | None = None,
-) -> Table:
-    """The table in a `File`, a path or a data frame.
+def open_table(source: Any, options: Options, expected: Expected = Expected()) -> Table:  # noqa: B008
+    """The table at one or more paths, in a `File` or in a data frame."""
+    source = opened(source, options.encoding)
+    if isinstance(source, Parts):
+        from hycut.sources.tables.datasets import open_parts
 
-    The `wanted` columns help to find a header among other rows. Failing that, `options.header`
-    says whether there is one, or else the rule `header`, or else the rows must make it plain.
-    """
-    if isinstance(source, str | os.PathLike):
-        source = File(source, options.encoding)
+        return open_parts(source, lambda file, own: open_table(file, own, expected), options)
     if not isinstance(source, File):
         return open_frame(source)
-    if source.container == "parquet":
-        from hycut.sources.tables.parquet import open_parquet
-
-        return open_parquet(source)
-    if source.container == "arrow":
-        return open_arrow(source)
-
-    names = [str(c) for c in wanted if c is not None and not is_position(c)]
-    stated = True if names and options.header is None else options.header
-    rule = (header or _plain_header(source.name)) if stated is None else lambda _: stated
-    names = names if stated else []
-    if source.container == "xlsx":
-        from hycut.sources.tables.workbook import sheet_as_csv
-
-        name, data = sheet_as_csv(source, options.sheet, names)
-        return open_delimited(name, lambda: [data], ",", names, rule)
-    return open_delimited(
-        source.name, source.text_blocks, options.separator, names, rule, source.part, options.split
+    if module := _MODULES.get(source.container):
+        return importlib.import_module(f"{__package__}.{module}").open_file(source)
+    source = as_delimited(source, options, expected)
+    return (open_ragged if expected.ragged else open_delimited)(
+        source, settle(source, options, expected)
     )
 
 
-def _plain_header(name: str) -> HeaderRule:
-    def rule(rows: list[Row]) -> bool:
-        guess = guess_header(rows)
-        if guess is None:
-            raise AmbiguousError(
-                f"{name} starts with {listing(rows[0], 8)}. Is that a header?",
-                {"If it names the columns": {"header": True}, "If it is data": {"header": False}},
-            )
-        if guess:
-            notice(f"{name}: took {listing(rows[0], 4)} for the header.")
-        return guess
+def as_delimited(file: File, options: Options, expected: Expected) -> File:
+    """A workbook's sheet is read as the CSV text of its cells, so that both are tidied alike."""
+    if file.container != "xlsx":
+        return file
+    from hycut.sources.tables.workbook import sheet_as_csv
 
-    return rule
-
-
-def open_columns(
-    source: Any,
-    options: Options,
-    wanted: Sequence[Column | None] = (),
-    header: HeaderRule | None = None,
-) -> Table:
-    """Like `open_table`, but text with only one column is cut at its spaces."""
-    table = open_table(source, options, wanted, header)
-    is_text = isinstance(source, File) and source.container == "text"
-    if is_text and len(table.names) == 1 and options.separator is None:
-        return open_table(source, replace(options, separator=" "), wanted, header)
-    return table
+    named = [str(c) for c in expected.columns if c is not None and not is_position(c)]
+    return sheet_as_csv(file, options.sheet, named * (options.header is not False))

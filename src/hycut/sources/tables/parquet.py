@@ -12,12 +12,13 @@ from hycut.base.arrow import Arrow
 from hycut.base.threads import parallel, thread_count
 from hycut.sources.files.limits import check_expansion
 from hycut.sources.files.streams import File, intact
+from hycut.sources.tables.cells import plain
 from hycut.sources.tables.table import Table, by_row
 
 _BATCH_ROWS = 2**20
 
 
-def open_parquet(file: File) -> Table:
+def open_file(file: File) -> Table:
     buffer = file.buffer()
     with intact(file.name, "a Parquet file"):
         opened = parquet.ParquetFile(pa.BufferReader(buffer))
@@ -25,7 +26,7 @@ def open_parquet(file: File) -> Table:
         names = schema.names
         spans = {
             group: share(metadata.row_group(group).num_rows)
-            for group, share in file.part.pieces(metadata.num_row_groups)
+            for group, share in file.share.pieces(metadata.num_row_groups)
         }
 
     def load(positions: Sequence[int]) -> list[Arrow]:
@@ -34,15 +35,21 @@ def open_parquet(file: File) -> Table:
             check_expansion(file.name, buffer.size, _unpacked_size(opened, buffer.size, keep))
             table = _read_parquet(buffer, opened, keep, spans)
             table.validate(full=True)
-            return [
-                table.column(
-                    table.schema.get_all_field_indices(names[i])[names[:i].count(names[i])]
-                )
-                for i in positions
-            ]
+        # Two columns may have the same name.
+        places = (
+            table.schema.get_all_field_indices(names[i])[names[:i].count(names[i])]
+            for i in positions
+        )
+        return [plain(table[place]) for place in places]
 
-    rows_before = file.part.before(sum(map(len, spans.values())))
-    return Table(file.name, names, load, by_row(file.name, rows_before), file.part, file.size)
+    return Table(file.name, names, load, by_row(file.name), file.size)
+
+
+def check_size(file: File, columns: list[str]) -> None:
+    """Refuse a file whose `columns` unpack to too much."""
+    with intact(file.name, "a Parquet file"):
+        opened = parquet.ParquetFile(pa.BufferReader(file.buffer()))
+        check_expansion(file.name, file.size, _unpacked_size(opened, file.size, columns))
 
 
 def _read_parquet(

@@ -3,16 +3,18 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 
 import pyarrow as pa
 
 from hycut.base.arrow import Arrow
 from hycut.base.errors import InputError, quoted
 from hycut.base.wording import listing
-from hycut.sources.files.options import Column
-from hycut.sources.files.parts import WHOLE, Part
-from hycut.sources.tables.cells import Where, encode
-from hycut.sources.tables.layout import name_key
+from hycut.sources.files.options import Column, is_position
+from hycut.sources.layout.sample import SAMPLE_ROWS, name_key
+from hycut.sources.layout.settle import Layout
+from hycut.sources.layout.shapes import index_columns
+from hycut.sources.tables.cells import Where, encode, plain
 
 
 @dataclass(frozen=True)
@@ -20,26 +22,32 @@ class Table:
     """Columns with names, some perhaps blank, from a file or a data frame called `name`.
 
     `load` gives the columns at the listed positions, as stored, and `where` names a row of them.
-    `file_size` is given if a repeated cell is stored only once.
+    `file_size` is given if a repeated cell is stored only once, and `layout` for text.
     """
 
     name: str
     names: list[str]
     load: Callable[[Sequence[int]], list[Arrow]]
     where: Where
-    part: Part = WHOLE
     file_size: int | None = None
+    layout: Layout | None = None
 
     @classmethod
-    def of_arrow(cls, name: str, table: pa.Table, part: Part = WHOLE) -> "Table":
+    def of_arrow(cls, name: str, table: pa.Table) -> "Table":
         """Wrap columns that are in memory already."""
-        return cls(
-            name,
-            table.column_names,
-            lambda positions: [table.column(position) for position in positions],
-            by_row(name, part.before(table.num_rows)),
-            part,
-        )
+        return cls(name, table.column_names, lambda at: [plain(table[i]) for i in at], by_row(name))
+
+    def head(self, position: int) -> list[str]:
+        """The first cells of a column, as text."""
+        if self.layout is not None:
+            return [row[position] if position < len(row) else "" for row in self.layout.rows]
+        cells = self.load([position])[0][:SAMPLE_ROWS].to_pylist()
+        return ["" if cell is None or cell != cell else str(cell) for cell in cells]
+
+    @cached_property
+    def indexes(self) -> list[int]:
+        """The columns that only label the rows, as pandas and R save them."""
+        return index_columns(self.names, self.head)
 
     def filled_columns(self, positions: Sequence[int]) -> dict[int, Arrow]:
         """The columns by position, less those that have neither a name nor a value."""
@@ -87,8 +95,3 @@ class Table:
 def by_row(name: str, rows_before: int = 0) -> Where:
     """Names the rows of a table that has no lines."""
     return lambda row: f"{name}, row {rows_before + row + 1:,}"
-
-
-def is_position(column: Column) -> bool:
-    """Whether `column` may be a position rather than a name."""
-    return str(column).isdecimal() and len(str(column)) < 10

@@ -1,10 +1,9 @@
-"""Excel workbooks. A sheet is read as the CSV text of its cells, so that both are tidied alike."""
+"""Excel workbooks."""
 
 import csv
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
@@ -16,8 +15,9 @@ from hycut.base.errors import InputError, LimitError, quoted, require
 from hycut.base.wording import listing
 from hycut.sources.files.limits import MAX_CELLS, check_expansion
 from hycut.sources.files.options import AmbiguousError
-from hycut.sources.files.streams import File
-from hycut.sources.tables.layout import TITLE_ROWS, name_key
+from hycut.sources.files.streams import File, intact
+from hycut.sources.layout.sample import name_key
+from hycut.sources.layout.titles import TITLE_ROWS
 
 _MAX_ROWS, _MAX_TEXT = 2**20, 32_767
 _REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)""")
@@ -28,23 +28,18 @@ _BARE_ROW, _BARE_CELL = (
 _SHARED_USE = re.compile(rb"""["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,18})""")
 
 
-def sheet_as_csv(file: File, sheet: str | None, wanted: Sequence[str]) -> tuple[str, bytes]:
-    """A name for a sheet, and its text. By default it is the one with the `wanted` columns."""
+def sheet_as_csv(file: File, sheet: str | None, wanted: Sequence[str]) -> File:
+    """A sheet as text. By default it is the one with the `wanted` columns."""
     calamine = require("python_calamine", "xlsx")
     data = file.data()
-    damage = zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError
-    try:
+    with intact(file.name, "a workbook", calamine.CalamineError):
         _check_size(file.name, data)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [n for n in book.sheet_names if sheet is None or name_key(n) == name_key(sheet)]
         opened = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in names}
-        hidden = {
-            s.name for s in book.sheets_metadata if s.visible != calamine.SheetVisibleEnum.Visible
-        }
-    except InputError:
-        raise
-    except (calamine.CalamineError, *damage) as error:
-        raise InputError(f"{file.name} is damaged, cut off or not a workbook: {error}.") from None
+    hidden = {
+        s.name for s in book.sheets_metadata if s.visible != calamine.SheetVisibleEnum.Visible
+    }
     if not opened:
         raise InputError(
             f"{file.name} has no sheet {quoted(sheet)}; its sheets are {listing(book.sheet_names)}."
@@ -59,7 +54,9 @@ def sheet_as_csv(file: File, sheet: str | None, wanted: Sequence[str]) -> tuple[
     rows = opened[likely[0]].to_python(skip_empty_area=False)
     _fill_merged(rows, opened[likely[0]].merged_cell_ranges)
     csv.writer(text).writerows(map(_as_shown, row) for row in rows)
-    return f"{file.name}, sheet {quoted(likely[0])}", text.getvalue().encode()
+    sheet_file = File(f"{file.name}, sheet {quoted(likely[0])}", data=text.getvalue().encode())
+    sheet_file.container, sheet_file.separator = "text", ","
+    return sheet_file
 
 
 def _fill_merged(rows: list[list[Any]], ranges: Any) -> None:
@@ -89,10 +86,6 @@ def _check_size(name: str, data: bytes) -> None:
     """Calamine holds a sheet as a full rectangle, so one far cell could exhaust the memory."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         check_expansion(name, len(data), sum(part.file_size for part in archive.infolist()))
-        if not any(part.lower().startswith("xl") for part in archive.namelist()):
-            raise InputError(
-                f"{name} is a zip archive but not an xlsx workbook. Unpack it, or save it as xlsx."
-            )
         lengths, uses = [0], []
         for part in archive.infolist():
             content = archive.read(part)

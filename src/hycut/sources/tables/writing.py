@@ -21,36 +21,13 @@ from hycut.base.arrow import (
     to_numpy,
     with_nulls,
 )
+from hycut.base.errors import InputError
 from hycut.base.ids import Ids
 from hycut.base.output import FilePath
-from hycut.sources.distributed import spread_over
 from hycut.sources.files.names import container_of, suffix_of
 from hycut.sources.files.streams import writing
-from hycut.sources.tables.formulas import announce_guarded, guarded
 
 BATCH_ROWS = 2**20
-
-
-def write_table(
-    columns: Mapping[str, Any], path: FilePath | None = None, backend: Any = None
-) -> None:
-    """Write columns of results, all or nothing, to `path` or as CSV to standard output.
-
-    A column is `Ids`, a NumPy or Arrow array, or a sequence. None and NaN are empty cells, and
-    CSV and TSV hold no live formula. With the back end "mpi", each rank gives its own rows.
-    """
-    table, count = arrow_table(columns), 0
-    if kind_of_table(path)[0] == "text":
-        table, count = guarded(table)
-    batches = [dict(zip(table.column_names, table.columns, strict=True))]
-    if mpi := spread_over(backend):
-        from hycut.sources.distributed.writing import write_table_parts
-
-        write_table_parts(mpi.comm, batches, path)
-        count = mpi.comm.allreduce(count)
-    else:
-        write_batches(batches, path)
-    announce_guarded(count, path)
 
 
 def write_batches(batches: Iterable[Mapping[str, Any]], path: FilePath | None = None) -> None:
@@ -77,6 +54,10 @@ def write_batches(batches: Iterable[Mapping[str, Any]], path: FilePath | None = 
 def kind_of_table(path: FilePath | None) -> tuple[str, str]:
     """The container that a name stands for, and the separator if that is text."""
     name = "-" if path is None else path
+    if container_of(name) in ("arff", "jsonl"):
+        raise InputError(
+            f"hycut reads {suffix_of(name)} but does not write it. Write .csv or .parquet."
+        )
     return container_of(name), "\t" if suffix_of(name) in (".tsv", ".tab") else ","
 
 
@@ -101,7 +82,7 @@ def _binary_writer(container: str, stream: Any, schema: pa.Schema) -> Any:
 
 
 def arrow_table(columns: Mapping[str, Any]) -> pa.Table:
-    """The columns that `write_table` takes, as an Arrow table."""
+    """Columns that are `Ids`, NumPy or Arrow arrays or sequences. None and NaN become null."""
     return pa.Table.from_arrays([_without_nan(_column(c)) for c in columns.values()], list(columns))
 
 

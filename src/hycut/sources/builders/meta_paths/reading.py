@@ -17,7 +17,7 @@ from hycut.base.id_sets import positions_in, union
 from hycut.base.ids import Ids
 from hycut.base.progress import notice
 from hycut.base.validation import checked_weights
-from hycut.sources.builders.inputs import numbered, pooled
+from hycut.sources.builders.inputs import numbered
 from hycut.sources.builders.meta_paths.chains import Network, product
 from hycut.sources.builders.meta_paths.syntax import Link, type_key
 
@@ -218,7 +218,10 @@ def _united(owns: list[Ids]) -> tuple[Ids, list[Array]]:
     if len(owns) == 1:
         return owns[0], [np.arange(len(owns[0]))]
     if any(not isinstance(own.source, range | np.ndarray) for own in owns):
-        return pooled([own.to_arrow() for own in owns])
+        from hycut.sources.tables.cells import encode_all, stacked
+
+        both = stacked(encode_all(own.to_arrow() for own in owns)).ascending_if_whole()
+        return Ids(both.distinct), np.split(both.codes, np.cumsum(list(map(len, owns)))[:-1])
     whole = reduce(union, owns)
     whole = whole if whole.array.dtype == object else Ids(np.sort(whole.array))
     return whole, [positions_in(whole, own) for own in owns]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hycut.base.errors import InputError, LimitError, quoted
-from hycut.sources.tables.layout import name_key
+from hycut.sources.layout.sample import name_key
 
 MAX_TYPES = 32
 

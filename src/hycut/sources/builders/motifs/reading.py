@@ -1,5 +1,7 @@
 """Reading a network: from a table of arcs, a list of pairs, a matrix or a NetworkX graph."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -9,6 +11,7 @@ from hycut.base.arrays import Array
 from hycut.base.errors import InputError, quoted
 from hycut.base.ids import Ids
 from hycut.base.validation import check_count, checked_indices
+from hycut.base.wording import listing
 from hycut.sources.builders.inputs import is_table, numbered
 from hycut.sources.builders.motifs.network import Network
 from hycut.sources.files.options import Column, Options
@@ -21,9 +24,21 @@ def read_network(
 ) -> Network:
     """The network in any of the forms that `motifs` takes."""
     if is_table(data):
-        from hycut.sources.tables.arcs import read_arcs
+        from hycut.sources.builders.motifs.arcs import read_arcs
+        from hycut.sources.files.streams import opened
+        from hycut.sources.offers import offering
 
-        return Network.of_arcs(*read_arcs(data, source, target, options))
+        def attempt(answers: Mapping[str, Any]) -> str:
+            ends = answers.get("source", source), answers.get("target", target)
+            ids, tails, heads = read_arcs(
+                table, *ends, replace(options, sheet=answers.get("sheet", options.sheet))
+            )
+            first = listing(ids.take(np.append(tails[:1], heads[:1])).array)
+            return f"This gives {len(ids):,} vertices and {len(tails):,} arcs, such as {first}."
+
+        table = opened(data, options.encoding)
+        with offering(attempt):
+            return Network.of_arcs(*read_arcs(table, source, target, options))
     if source is not None or target is not None or options != Options():
         raise InputError("Columns and the options for reading are for a file or a data frame.")
     if hasattr(data, "tocsr"):

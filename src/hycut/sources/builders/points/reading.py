@@ -1,6 +1,5 @@
 """Points from a table with a row for each."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,16 +13,16 @@ from hycut.base.output import FilePath
 from hycut.base.progress import notice
 from hycut.base.wording import counted, listing
 from hycut.sources.files.options import Column, Options
-from hycut.sources.files.streams import File
-from hycut.sources.tables.cells import as_text
-from hycut.sources.tables.layout import likely_header, name_key
+from hycut.sources.layout.header import Evidence
+from hycut.sources.layout.sample import name_key
+from hycut.sources.layout.settle import Expected
+from hycut.sources.tables.cells import as_text, encode
 from hycut.sources.tables.numbers import is_number, to_floats
-from hycut.sources.tables.opening import open_columns, open_table
+from hycut.sources.tables.opening import open_table
 from hycut.sources.tables.table import Table
+from hycut.sources.tables.totals import total_rows
 
-_SPACED = re.compile(rb"\d +[-+.]*\d")
 _ID_NAMES = "id", "name", "vertex", "point", "track", "index"
-_SUMMARY_NAMES = "total", "totals", "grand total", "sum", "average"
 
 # Enough rows to tell a column of words from one of numbers.
 _GLANCE = 200
@@ -37,11 +36,7 @@ def read_points(
     Without `id`, the first column names the points if it holds words, or is headed like "id" or
     not at all. Otherwise they are numbered from "1".
     """
-    file = File(path, options.get("encoding"))
-    # Points may have one coordinate, under a heading of several words.
-    spaced = file.container == "text" and _SPACED.search(next(file.text_blocks(), b""))
-    opener = open_columns if spaced else open_table
-    table = opener(file, Options(**options), [id, *ignore], likely_header)
+    table = open_table(path, Options(**options), Expected([id, *ignore], Evidence.NONE))
     left_out = set(map(table.find, ignore))
     positions = [position for position in range(len(table.names)) if position not in left_out]
     columns = {
@@ -64,17 +59,14 @@ def read_points(
     gaps, labels = np.isnan(points), list(map(table.label, columns))
     unnamed = np.ones(len(points), bool) if names is None else to_numpy(names.is_null())
     filled = ~(gaps.all(axis=1) & unnamed)
+    if names is not None:
+        filled[total_rows([encode(names)], filled, lambda: points.T, table.where)] = False
     if (short := gaps.any(axis=1) & filled).any():
         row = int(short.argmax())
         label = quoted(labels[gaps[row].argmax()])
         raise InputError(f"{table.where(row)}: column {label} is empty.")
     if names is not None and (short := unnamed & filled).any():
         raise InputError(f"{table.where(int(short.argmax()))}: the point has no id.")
-    last = int(np.flatnonzero(filled)[-1])
-    if names is not None and name_key(names[last].as_py()) in _SUMMARY_NAMES:
-        raise InputError(
-            f"{table.where(last)} looks like a total, not a point. Remove or rename it."
-        )
     count = int(filled.sum())
     notice(
         f"Read {counted(count, 'point')} from {table.name}, in the columns {listing(labels, 8)}."
@@ -89,8 +81,7 @@ def _id_column(table: Table, columns: dict[int, Arrow]) -> int | None:
     if not columns:
         return None
     first = min(columns)
-    headless = any(table.names) and not table.names[first]
-    return first if headless or _holds_words(columns[first]) else None
+    return first if first in table.indexes or _holds_words(columns[first]) else None
 
 
 def _glance(cells: Arrow) -> Arrow:

@@ -8,6 +8,7 @@ import numpy as np
 from hycut.base.errors import InputError, quoted
 from hycut.base.ids import Ids
 from hycut.sources.builders.rankings.ballots import Ballots, gathered
+from hycut.sources.files.names import suffix_of
 from hycut.sources.files.streams import File
 from hycut.sources.files.text import first_mismatch, line_at
 
@@ -20,8 +21,8 @@ _HEADER = re.compile(rb"(?:[ \t]*(?:#[^\r\n]*)?[\r\n])*+")
 
 def is_preflib(file: File) -> bool:
     """By the file's name, or by its header."""
-    named = file.name.lower().removesuffix(".gz").rpartition(".")[2] in _KINDS
-    return named or bool(re.search(rb"(?m)^\W*# *(FILE NAME|DATA TYPE):", file.start))
+    named = suffix_of(file.inner_name)[1:] in _KINDS
+    return named or bool(re.search(rb"(?m)^\W*# *(FILE NAME|DATA TYPE):", file.start[:256]))
 
 
 def read_preflib(file: File) -> Ballots:

@@ -1,6 +1,7 @@
 """Reading ballots: from a table, a PrefLib file or Python lists."""
 
-import os
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from hycut.base.errors import InputError, choose, quoted
 from hycut.base.ids import Ids
+from hycut.base.wording import listing
 from hycut.sources.builders.inputs import is_table, numbered
 from hycut.sources.builders.rankings.ballots import Ballots, gathered
 from hycut.sources.files.options import Column, Options
@@ -27,14 +29,22 @@ def read_ballots(data: Any, cells: str | None, count: Column | None, options: Op
 
     from hycut.sources.builders.rankings.preflib import is_preflib, read_preflib
     from hycut.sources.builders.rankings.table import read_table
-    from hycut.sources.files.streams import File
+    from hycut.sources.files.streams import File, opened
+    from hycut.sources.offers import offering
 
-    data = File(data, options.encoding) if isinstance(data, str | os.PathLike) else data
+    data = opened(data, options.encoding)
     if isinstance(data, File) and is_preflib(data):
         if cells or count is not None or options != Options(encoding=options.encoding):
             raise InputError(f"{data.name} is a PrefLib file, which takes no options for tables.")
         return read_preflib(data)
-    ballots = read_table(data, cells, count, options)
+
+    def attempt(answers: Mapping[str, Any]) -> str:
+        own = {name: value for name, value in answers.items() if name != "cells"}
+        found = read_table(data, answers.get("cells", cells), count, replace(options, **own))
+        return f"This gives the candidates {listing(found.candidates.array, 4)}."
+
+    with offering(attempt):
+        ballots = read_table(data, cells, count, options)
     if is_array and cells == "ranks":
         return ballots._replace(candidates=Ids(ballots.candidates.array.astype(np.int64) - 1))
     return ballots

@@ -1,7 +1,5 @@
 """A table of ballots: each row lists candidates in order, or gives each candidate a rank."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -11,28 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hycut.base.arrays import Array
-from hycut.base.arrow import TEXT, Arrow, matches
+from hycut.base.arrow import TEXT, Arrow
 from hycut.base.errors import InputError, quoted
 from hycut.base.ids import Ids
 from hycut.base.progress import notice
 from hycut.base.wording import listing
-from hycut.sources.builders.inputs import pooled
 from hycut.sources.builders.rankings.ballots import Ballots, gathered
 from hycut.sources.files.options import AmbiguousError, Column, Options
-from hycut.sources.files.streams import File
-from hycut.sources.tables.cells import Coded, encode_all, with_nulls
-from hycut.sources.tables.delimited import open_delimited
-from hycut.sources.tables.layout import (
-    Row,
-    find_layout,
-    likely_header,
-    name_key,
-    records,
-    stated_separator,
-)
+from hycut.sources.layout.header import Evidence
+from hycut.sources.layout.sample import name_key
+from hycut.sources.layout.settle import Expected
+from hycut.sources.tables.cells import Coded, encode_all, stacked
 from hycut.sources.tables.numbers import is_number, to_floats
 from hycut.sources.tables.opening import open_table
-from hycut.sources.tables.table import Table, is_position
+from hycut.sources.tables.table import Table
 
 _COUNTS = "count", "counts", "votes", "voters", "frequency"
 _PLACES = re.compile(r"rank|choice|pref|place|position|\b(first|1st)\b")
@@ -51,7 +41,8 @@ _MANY_BALLOTS = 20
 
 def read_table(source: Any, cells: str | None, count: Column | None, options: Options) -> Ballots:
     """The ballots in a `File` or a data frame."""
-    table = _opened(source, [count, *options.ignore], options)
+    expected = Expected([count, *options.ignore], Evidence.NONE, 3, ragged=True, alike=True)
+    table = open_table(source, options, expected)
     columns = dict(enumerate(encode_all(table.load(range(len(table.names))))))
     filled = np.logical_or.reduce([column.codes >= 0 for column in columns.values()])
     if not filled.any():
@@ -74,42 +65,6 @@ def read_table(source: Any, cells: str | None, count: Column | None, options: Op
         raise InputError(f"{table.name} has no column left for the rankings.")
     read = _by_rank if (cells or _guess_cells(table, columns)) == "ranks" else _in_order
     return read(table, columns, counts)
-
-
-def _opened(source: Any, wanted: list[Column | None], options: Options) -> Table:
-    if not isinstance(source, File) or source.container != "text":
-        return open_table(source, options, wanted, _is_header)
-    names = [str(column) for column in wanted if column is not None and not is_position(column)]
-    stated, data = stated_separator(source.text())
-    layout = find_layout(source.name, data, options.separator or stated, names)
-    separator = " " if layout.width == 1 and _is_spaced(layout.rows) else layout.separator
-    widths = {line.count(separator.encode()) for line in data.splitlines() if line.strip()}
-    if len(widths) > 1:
-        data = _padded(data, separator, max(widths) + 1)
-    rule = _is_header if options.header is None else lambda _: bool(options.header)
-    return open_delimited(source.name, lambda: [data], separator, names, rule)
-
-
-def _is_spaced(rows: list[Row]) -> bool:
-    return any(len(row[0].split()) > 2 for row in rows if len(row) == 1) and all(
-        len(row) == 1 for row in rows
-    )
-
-
-def _padded(data: bytes, separator: str, width: int) -> bytes:
-    """Short ballots make short rows, which no other table may have."""
-    out = io.StringIO()
-    rows = (row for _, row in records(io.StringIO(data.decode(), newline=""), separator))
-    csv.writer(out, delimiter=separator).writerows(row + [""] * (width - len(row)) for row in rows)
-    return out.getvalue().encode()
-
-
-def _is_header(rows: list[Row]) -> bool:
-    """Candidates and ranks recur from ballot to ballot, in any column; headings do not."""
-    below, top = {cell for row in rows[1:] for cell in row}, [cell for cell in rows[0] if cell]
-    return 2 * sum(cell in below for cell in top) < len(top) and (
-        likely_header(rows) or below.isdisjoint(top)
-    )
 
 
 def _guess_cells(table: Table, columns: dict[int, Coded]) -> str:
@@ -157,9 +112,8 @@ def _by_heading(table: Table, places: Iterable[int]) -> list[int]:
 
 def _in_order(table: Table, columns: dict[int, Coded], counts: Array) -> Ballots:
     used = [columns[place] for place in _by_heading(table, columns) if len(columns[place].distinct)]
-    padding = (matches(column.distinct.cast(TEXT), f"^{_PADDING}$") for column in used)
-    names, own = pooled(list(map(with_nulls, (column.distinct for column in used), padding)))
-    grid = np.column_stack([np.append(new, -1)[c.codes] for new, c in zip(own, used, strict=True)])
+    marked = stacked([column.without([_PADDING]) for column in used]).ascending_if_whole()
+    names, grid = Ids(marked.distinct), marked.codes.reshape(len(used), -1).T
     ballots, ranks = np.nonzero(grid >= 0)
     last = table.label(max(place for place, column in columns.items() if len(column.distinct)))
     hint = f" If a column holds counts, name it, as in count={last!r} (--count)."

@@ -82,17 +82,19 @@ def _from_lines(file: "File") -> Iterator[Named]:
 
 def _from_table(file: "File") -> Iterator[Named]:
     """The equations are the column with most arrows, and their names the first other one."""
+    from hycut.sources.files.options import Options
+    from hycut.sources.layout.header import Evidence
+    from hycut.sources.layout.settle import Expected
     from hycut.sources.tables.side_files import read_columns
 
-    columns = read_columns(file, header=None if file.container in ("parquet", "arrow") else False)
+    expected = Expected((), Evidence.NONE, 1, known=lambda cells: any(map(has_arrow, cells)))
+    columns = read_columns(file, Options(), expected)
     cells = [column.to_pylist() for column in columns.table.columns]
     equations = cells.pop(max(range(len(cells)), key=lambda i: sum(map(has_arrow, cells[i]))))
-    if first := int(not has_arrow(equations[0])):
-        notice(f"{file.name}: took {quoted(equations[0] or '')} for the heading of the equations.")
-    names = cells[0] if cells and len(set(cells[0][first:])) == len(equations) - first else None
-    if skipped := equations[first:].count(None):
+    names = cells[0] if cells and len(set(cells[0])) == len(equations) else None
+    if skipped := equations.count(None):
         notice(f"{file.name}: skipped {skipped:,} of its rows, which have no equation.")
-    for row, text in enumerate(equations[first:], first):
+    for row, text in enumerate(equations):
         if text:
             name, sides = parse_equation(text, columns.where(row))
             yield name or (names and names[row]) or "", sides

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hycut.base.arrays import Array
 from hycut.base.arrow import (
     TEXT,
     counting,
@@ -24,23 +25,20 @@ from hycut.sources.formats.categorical.categories import (
     Categories,
     by_name,
 )
-from hycut.sources.formats.categorical.totals import total_rows
+from hycut.sources.layout.settle import Expected
 from hycut.sources.tables.asides import aside_positions, commonest_names, variables
 from hycut.sources.tables.cells import Coded, Where, encode, encode_all
 from hycut.sources.tables.frames import FRAME, row_ids, row_names
-from hycut.sources.tables.opening import open_columns
+from hycut.sources.tables.opening import open_table
 from hycut.sources.tables.repeats import distinct_ids
 from hycut.sources.tables.table import Table
-
-# The headings under which pandas and R save the labels of the rows.
-_INDEX_NAMES = "", "Unnamed: 0", "__index_level_0__"
+from hycut.sources.tables.totals import as_grid, total_rows
 
 
 def read(source: Any, options: Options) -> Hypergraph:
     """A column or a frame's index names the rows. Otherwise those of a file count from "1"."""
-    table = open_columns(
-        source, options, [options.id, options.name, *options.ignore, *options.profile]
-    )
+    wanted = [options.id, options.name, *options.ignore, *options.profile]
+    table = open_table(source, options, Expected(wanted))
     asides = aside_positions(table, options)
     cells, ids, aside_cells = _features_and_ids(source, table, options, asides)
     keep = np.logical_or.reduce([column.codes >= 0 for column in cells.values()])
@@ -133,23 +131,23 @@ def _features_and_ids(
     if ids is None and (index := row_names(source)) is not None:
         ids = encode(index)
         cells = {i: own for i, own in cells.items() if table.names[i] not in source.index.names}
-    for i in [i for i in cells if any(table.names) and table.names[i] in _INDEX_NAMES]:
-        # Cut into ranges, a saved index would join rows for being near each other in the file.
-        if (
-            len(cells[i].distinct)
-            == np.count_nonzero(cells[i].codes >= 0)
-            > len(cells[i].codes) / 2
-        ):
-            labels = cells.pop(i)
-            ids = ids or labels
-            notice(f"{table.name}: took column {i + 1} for the labels of the rows.")
+    # Cut into ranges, a saved index would join rows for being near each other in the file.
+    for i in filter(cells.__contains__, table.indexes):
+        labels = cells.pop(i)
+        ids = ids or labels
+        notice(f"{table.name}: took column {i + 1} for the labels of the rows.")
     if not cells:
         raise InputError(f"{table.name} has no column left to describe its rows.")
     names = [ids or next(iter(cells.values()))]
     if first is not None and ids is None:
         with contextlib.suppress(pa.ArrowException):
             names.append(encode(first))
-    if totals := total_rows(table, names, list(cells.values()), options.decimal):
+    filled = np.logical_or.reduce([column.codes >= 0 for column in (*names, *cells.values())])
+
+    def grid() -> Array:
+        return np.array([as_grid(own, table.where, options.decimal) for own in cells.values()])
+
+    if totals := total_rows(names, filled, grid, table.where):
         cells = {i: own.blanked(totals) for i, own in cells.items()}
         ids = ids and ids.blanked(totals)
     return cells, ids, aside_cells

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain, compress
 from math import nan
+from operator import attrgetter
 from typing import Any, Generic, Literal, TypeVar
 
 import msgspec
@@ -77,6 +78,10 @@ def read(file: File, options: Options) -> Hypergraph:
     def pin_keys(chosen: Array) -> Iterable[tuple[Any, ...]]:
         return zip(edges[owners[chosen]].tolist(), vertices[members[chosen]].tolist(), strict=True)
 
+    # A weight may be repeated among the attributes, for XGI's sake.
+    for record in filter(attrgetter("attrs"), chain(document.nodes, document.edges)):
+        if record.attrs.get("weight") == record.weight:
+            del record.attrs["weight"]
     records: dict[str, Any] = {
         "vertices": _attributes(document.nodes, lambda i: vertices[listed_vertices[i]].tolist()),
         "edges": _attributes(document.edges, lambda i: edges[listed_edges[i]].tolist()),
@@ -178,7 +183,7 @@ def _weights_in_attributes(name: str, edges: Sequence[_Record]) -> Array:
     if not found or not all(type(w) in (int, float) and 0 <= w < 1e300 for w in found):
         return np.full(len(edges), nan)
     notice(f"{name}: took the edge weights from the attribute 'weight'.")
-    return np.array([(edge.attrs or {}).get("weight", nan) for edge in edges], float)
+    return np.array([(edge.attrs or {}).pop("weight", nan) for edge in edges], float)
 
 
 def _by_id(name: str, given: Array, positions: Array, ids: Array) -> Array:

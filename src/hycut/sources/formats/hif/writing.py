@@ -33,7 +33,18 @@ def write(hypergraph: Hypergraph, stream: Any) -> None:
         if unused := given.unused_weights.get(part):
             weights = _lookup(unused, ids.array.tolist())
         attributes = getattr(given, part)
-        extra = _attrs(attributes, ids.array.tolist()) if attributes else ""
+        # XGI reads a weight only among the attributes.
+        if attributes and weights is not None:
+            stated = zip(ids.array.tolist(), weights.tolist(), strict=True)
+            attributes = {
+                i: ({"weight": w} if w == w else {}) | dict(attributes.get(i, {}))
+                for i, w in stated
+            }
+        extra = (
+            _attrs(attributes, ids.array.tolist())
+            if attributes
+            else _weight(weights, ',"attrs":{', "}")
+        )
         return joined(f',\n{{"{key}":', names, _weight(weights), extra, "}")
 
     stream.write(f'{{"network-type":"{kind}",\n"metadata":{dumps(given.metadata)}'.encode())
@@ -118,10 +129,10 @@ def _lookup(weights: Mapping[Any, float], keys: Iterable[Any]) -> Array:
     return np.fromiter(map(weights.get, keys, repeat(np.nan)), float)
 
 
-def _weight(weights: Array | None) -> Arrow | str:
+def _weight(weights: Array | None, before: str = ",", after: str = "") -> Arrow | str:
     if weights is None:
         return ""
-    return with_nulls(joined(',"weight":', to_arrow(weights)), np.isnan(weights))
+    return with_nulls(joined(f'{before}"weight":', to_arrow(weights), after), np.isnan(weights))
 
 
 def _attrs(records: Mapping[Any, Any], keys: Iterable[Any]) -> Arrow:

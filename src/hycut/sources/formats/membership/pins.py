@@ -1,6 +1,7 @@
 """From columns of ids and weights to checked pins, and from those to a hypergraph."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,8 @@ class Pins:
     """The complete pins of the table `name`, in its order, with the numbers on their rows.
 
     `where` names the row and the edge of a pin, and `rows` has the row of each, unless every row
-    is one. `edge_ids` replaces the distinct values of `edges`, if it is given.
+    is one. `edge_ids` replaces the distinct values of `edges`, if it is given. `skipped` counts
+    rows by what they had, and `negative` has the first with a negative pin weight and their number.
     """
 
     name: str
@@ -36,6 +38,8 @@ class Pins:
     rows: Array | None
     edge_ids: Ids | None = None
     attributes: Attributes | None = None
+    skipped: Counter[str] = field(default_factory=Counter)
+    negative: tuple[str, int] = "", 0
 
 
 def from_cells(
@@ -77,8 +81,7 @@ def complete_pins(
         n_skipped, by_pin, by_row = int(skipped.sum()), by_pin.take(complete), by_row.take(rows)
         vertices, edges = (by_row, by_pin) if lists_edges else (by_pin, by_row)
         weight, pin_weight = (None if w is None else w[rows] for w in (weight, pin_weight))
-    if count := sum(table.part.pooled(n_skipped)):
-        notice(f"{table.name}: skipped {counted(count, 'row')} with an empty id.")
+    counts, negatives = Counter({"an empty id": n_skipped}), ("", 0)
 
     def where(pin: int) -> str:
         edge = quoted(edges.distinct[edges.codes[pin]].as_py())
@@ -88,8 +91,9 @@ def complete_pins(
     if signs and skip is not None:
         negative = np.logical_or.reduce(signs)
         rows = np.arange(len(negative)) if rows is None else rows
-        _announce_negative(table, np.unique(rows[negative]), skip)
         if negative.any():
+            count = counts["a negative weight"] = len(np.unique(rows[negative]))
+            negatives = negatives if skip else (table.where(int(rows[negative][0])), count)
             kept = np.flatnonzero(~negative)
             vertices, edges, rows = vertices.take(kept), edges.take(kept), rows[kept]
             weight, pin_weight = (None if w is None else w[kept] for w in (weight, pin_weight))
@@ -103,23 +107,33 @@ def complete_pins(
             )
     if pin_weight is not None and (blank := np.isnan(pin_weight)).any():
         raise InputError(f"{where(int(blank.argmax()))} has a pin with no weight.")
-    return Pins(table.name, vertices, edges, weight, pin_weight, where, rows)
+    return Pins(
+        table.name,
+        vertices,
+        edges,
+        weight,
+        pin_weight,
+        where,
+        rows,
+        skipped=counts,
+        negative=negatives,
+    )
 
 
-def _announce_negative(table: Table, rows: Array, skip: bool) -> None:
-    if not (total := sum(table.part.pooled(len(rows)))):
-        return
-    if skip:
-        notice(f"{table.name}: skipped {counted(total, 'row')} with a negative weight.")
-    elif len(rows):
+def announce(name: str, skipped: Counter[str], negative: tuple[str, int]) -> None:
+    """Say which rows `Pins` has left out, or ask about those that it should not have."""
+    if negative[1]:
         raise AmbiguousError(
-            f"{table.where(int(rows[0]))} has a negative amount, as a return or a refund would. "
-            f"The table has {counted(total, 'row')} like that, and a weight cannot be negative.",
+            f"{negative[0]} has a negative amount, as a return or a refund would. The table has "
+            f"{counted(negative[1], 'row')} like that, and a weight cannot be negative.",
             {"To leave those rows out": {"skip_negative": True}},
         )
+    for reason, count in (+skipped).items():
+        notice(f"{name}: skipped {counted(count, 'row')} with {reason}.")
 
 
 def assemble(pins: Pins, add_repeats: bool = False) -> Hypergraph:
+    announce(pins.name, pins.skipped, pins.negative)
     vertices, edges = pins.vertices.ascending_if_whole(), pins.edges
     extras: dict[str, Any] = {"pin_weights": pins.pin_weight, "attributes": pins.attributes}
     extras["add_repeats"] = add_repeats

@@ -1,28 +1,28 @@
 """Finding the role of each column of a membership table, and reading them."""
 
-import re
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
-from hycut.base.arrow import TEXT, counting, text, to_numpy
+from hycut.base.arrow import TEXT, Arrow, counting, text, to_numpy
 from hycut.base.attributes import Attributes, Observations, Origin
 from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph
 from hycut.base.ids import Ids
-from hycut.base.progress import notice
-from hycut.base.wording import counted, plural
-from hycut.sources.files.options import AmbiguousError, Column, Options
+from hycut.base.wording import plural
+from hycut.sources.files.options import AmbiguousError, Column, Options, UnknownShapeError
 from hycut.sources.formats.membership.pins import Pins, assemble, complete_pins
+from hycut.sources.layout.header import Evidence
+from hycut.sources.layout.settle import Expected
 from hycut.sources.tables.asides import aside_positions, commonest_names, variables
 from hycut.sources.tables.cells import Coded, encode, encode_all
 from hycut.sources.tables.frames import FRAME, row_ids, row_names
-from hycut.sources.tables.layout import likely_header
 from hycut.sources.tables.lists import exploded, hidden_list, holds_lists
 from hycut.sources.tables.numbers import to_floats
-from hycut.sources.tables.opening import open_columns, open_table
+from hycut.sources.tables.opening import open_table
 from hycut.sources.tables.repeats import distinct_ids
 from hycut.sources.tables.table import Table
 
@@ -34,33 +34,43 @@ _OWN_NAMES = {
 }
 
 
-# These only decide which columns a question offers as its example.
-_LIKE_EDGES = re.compile(r"(?i)(order|basket|invoice|transaction|group|edge)(?!.*(date|time))")
-_LIKE_VERTICES = re.compile(r"(?i)product|item|sku|member|user|vertex|node")
+class Loaded(NamedTuple):
+    """The columns of a `table` that the options name: by role, and those set aside by position."""
+
+    table: Table
+    positions: dict[str, int]
+    columns: dict[str, Arrow]
+    asides: dict[int, Arrow]
 
 
 def read(source: Any, options: Options) -> Hypergraph:
     """Read the columns that `options` names or, if it names none, those that hycut writes."""
-    pins = read_pins(source, options)
+    pins = read_pins(load(open_table(source, options, expected(options)), options), options, source)
     counts = map(len, (pins.vertices.distinct, pins.edges.distinct, pins.edges.codes))
     check_not_lists(pins, options, *counts)
     return assemble(pins, add_repeats=True)
 
 
-def read_pins(source: Any, options: Options) -> Pins:
-    """The steps of `read` that look at one row at a time."""
-    roles = {role: column for role in _OWN_NAMES if (column := getattr(options, role)) is not None}
-    table = (open_columns if len(roles) > 1 else open_table)(
-        source,
-        options,
-        [*roles.values(), options.name, options.edge_name],
-        None if roles else likely_header,
+def _roles(options: Options) -> dict[str, Column]:
+    return {role: column for role in _OWN_NAMES if (column := getattr(options, role)) is not None}
+
+
+def expected(options: Options) -> Expected:
+    roles = _roles(options)
+    columns = [*roles.values(), options.name, options.edge_name]
+    is_whole = "vertex" in roles and ("edge" in roles or bool(options.split))
+    return Expected(
+        columns, None if is_whole else Evidence.NONE, 1 if len(roles) == 1 and options.split else 2
     )
+
+
+def load(table: Table, options: Options) -> Loaded:
+    roles = _roles(options)
     if options.vertex is None and options.edge is None:
         roles = _own_columns(table) | roles
     positions = {role: table.find(column) for role, column in roles.items()}
     if "vertex" not in positions:
-        raise _which_columns(table, options)
+        raise _unknown_shape(table)
     if positions["vertex"] == positions.get("edge"):
         raise InputError("The vertices and the edges must come from different columns.")
     if options.skip_negative and not positions.keys() & {"weight", "pin_weight"}:
@@ -69,9 +79,22 @@ def read_pins(source: Any, options: Options) -> Pins:
         )
     aside = aside_positions(table, options)
     loaded = table.load([*positions.values(), *aside])
-    columns, asides = dict(zip(positions, loaded, strict=False)), loaded[len(positions) :]
-    del loaded
+    asides = dict(zip(aside, loaded[len(positions) :], strict=True))
+    return Loaded(table, positions, dict(zip(positions, loaded, strict=False)), asides)
 
+
+def read_pins(
+    loaded: Loaded,
+    options: Options,
+    frame: Any = None,
+    rows_before: int = 0,
+    decimals: Mapping[str, str | None] = {},
+) -> Pins:
+    """The steps that look at one row at a time. A piece of a table has `rows_before` it.
+
+    Its columns of numbers may have `decimals` that only the other pieces show.
+    """
+    table, positions, columns, asides = loaded
     splits = {"vertex": options.split, "edge": options.edge_split}
     listed = [
         role for role in splits if role in columns and (splits[role] or holds_lists(columns[role]))
@@ -84,15 +107,16 @@ def read_pins(source: Any, options: Options) -> Pins:
         )
     if "edge" not in columns:
         if not listed or options.edge_split:
-            raise _which_columns(table, options)
+            raise _unknown_shape(table)
         n_rows = len(columns["vertex"])
-        columns["edge"] = counting(n_rows, table.part.before(n_rows))
+        columns["edge"] = counting(n_rows, rows_before)
     rows, lists_edges = None, listed == ["edge"]
     for role in listed:
         columns[role], rows = exploded(columns[role], splits[role], table)
     vertices, edges = encode_all([columns.pop("vertex"), columns.pop("edge")])
-    if not listed:
-        vertices, edges = _without_headers(table, positions, vertices, edges)
+    headers = [] if listed else _repeated_headers(table, positions, vertices, edges)
+    if len(headers):
+        vertices, edges = vertices.blanked(headers), edges.blanked(headers)
 
     def where(row: int) -> str:
         code = -1 if lists_edges else edges.codes[row]
@@ -101,19 +125,24 @@ def read_pins(source: Any, options: Options) -> Pins:
         )
 
     numbers = {
-        role: to_floats(column, where, options.decimal, table.part)
+        role: to_floats(
+            encode(column).blanked(headers).dictionary() if len(headers) else column,
+            where,
+            options.decimal or decimals.get(role),
+        )
         for role, column in columns.items()
     }
     pins = complete_pins(
         table, vertices, edges, rows, **numbers, lists_edges=lists_edges, skip=options.skip_negative
     )
     if "edge" not in positions and table.name == FRAME:
-        if (ids := row_ids(source, n_rows)) is None:
-            ids = distinct_ids(table, encode(row_names(source)))
+        if (ids := row_ids(frame, n_rows)) is None:
+            ids = distinct_ids(table, encode(row_names(frame)))
         pins = replace(pins, edge_ids=ids.take(to_numpy(pins.edges.distinct.cast("int64")) - 1))
     headings = {role: table.names[position] for role, position in positions.items()}
     origin = Origin(headings["vertex"], headings.get("edge", ""), False, "edge" not in positions)
-    aside_cells = dict(zip(aside, encode_all(asides), strict=True))
+    aside_cells = dict(zip(asides, encode_all(asides.values()), strict=True))
+    pins.skipped["the header repeated"] = len(headers)
     attributes = _attributes(table, options, pins, aside_cells, origin, listed == ["vertex"])
     return replace(pins, attributes=attributes)
 
@@ -153,20 +182,16 @@ def _attributes(
     return Attributes(**names, origin=origin)
 
 
-def _without_headers(
+def _repeated_headers(
     table: Table, positions: dict[str, int], vertices: Coded, edges: Coded
-) -> tuple[Coded, Coded]:
+) -> Any:
     """Files joined end to end repeat their header: the names occur together, and only so."""
     found = []
     for role, cells in (("vertex", vertices), ("edge", edges)):
         name = text(table.names[positions[role]])
         code = pc.index(cells.distinct, name).as_py() if cells.distinct.type == TEXT else -1
         found.append(np.flatnonzero(cells.codes == code) if code >= 0 else np.empty(0, int))
-    counts = table.part.pooled(len(found[0]) if np.array_equal(found[0], found[1]) else -1)
-    if min(counts) < 0 or not sum(counts):
-        return vertices, edges
-    notice(f"{table.name}: skipped {counted(sum(counts), 'repeated header')}.")
-    return vertices.blanked(found[0]), edges.blanked(found[0])
+    return found[0] if np.array_equal(found[0], found[1]) else []
 
 
 def check_not_lists(
@@ -203,27 +228,7 @@ def _own_columns(table: Table) -> dict[str, Column]:
     return {role: names[0] for role, names in found.items() if names}
 
 
-def _which_columns(table: Table, options: Options) -> AmbiguousError:
-    given = [table.find(column) for column in (options.vertex, options.edge) if column is not None]
-    free = [i for i in range(len(table.names)) if i not in given]
-    others = [table.label(i) for i in free if table.names[i]] or list(map(table.label, free))
-    choices: dict[str, dict[str, Any]] = {}
-    if options.vertex is not None:
-        question = "Which holds the edges?"
-        choices |= {f"For {quoted(name)}": {"edge": name} for name in others[:3]}
-        choices["If each row is an edge, with vertices like 'a; b; c'"] = {"split": ";"}
-    elif options.edge is not None:
-        question = "Which holds the vertices?"
-        choices |= {f"For {quoted(name)}": {"vertex": name} for name in others[:3]}
-    else:
-        question = "Say how to read it."
-        if len(others) > 2:
-            question += " Any column may be the vertex, which is to be grouped, or the edge."
-            for place, usual in enumerate((_LIKE_EDGES, _LIKE_VERTICES)):
-                others[place:] = sorted(others[place:], key=lambda name: not usual.search(name))
-        for vertex, edge in (others[1::-1], others[:2]) if len(others) > 1 else ():
-            way = f"If each row puts a vertex {quoted(vertex)} in an edge {quoted(edge)}"
-            choices[way] = {"vertex": vertex, "edge": edge}
-        choices["If each line lists the vertices of one edge"] = {"format": "list"}
-        choices["If each row is a vertex, described by its cells"] = {"format": "table"}
-    return AmbiguousError(f"{table.name} has the columns {table.listing()}. {question}", choices)
+def _unknown_shape(table: Table) -> UnknownShapeError:
+    return UnknownShapeError(
+        f"{table.name} has the columns {table.listing()}. Say how to read it.", {}
+    )

@@ -1,0 +1,97 @@
+"""The ways to read a table that its first rows do not contradict."""
+
+import re
+from itertools import permutations
+from typing import Any
+
+from hycut.base.arrow import texts
+from hycut.base.errors import quoted
+from hycut.sources.files.options import Options
+from hycut.sources.layout import shapes
+from hycut.sources.layout.header import Evidence
+from hycut.sources.layout.sample import SAMPLE_ROWS, Row, column
+from hycut.sources.layout.settle import Expected
+from hycut.sources.tables.lists import hidden_list, holds_lists
+from hycut.sources.tables.opening import open_table
+from hycut.sources.tables.table import Table
+
+Ways = dict[str, dict[str, Any]]
+
+# These only decide which columns are offered.
+_LIKE_EDGES = re.compile(r"(?i)(order|basket|invoice|transaction|group|edge)(?!.*(date|time))")
+_LIKE_VERTICES = re.compile(r"(?i)product|item|sku|stock|member|user|vertex|node")
+_AMOUNT = re.compile(r"-?\d*\.\d*[1-9]\d*|\d{4}-\d\d-\d\d[ T].*")
+
+
+def readings(source: Any, options: Options) -> Ways:
+    """Each way's options, the likeliest first."""
+    given = [options.vertex, options.edge]
+    table = open_table(source, options, Expected(given, Evidence.UNUSUAL, ragged=True))
+    everything, ways = range(len(table.names)), Ways()
+    if table.layout is not None:
+        rows = list(table.layout.rows)
+    else:
+        rows = list(map(list, zip(*map(table.head, everything), strict=True)))
+        for i in (i for i, own in enumerate(table.load(everything)) if holds_lists(own)):
+            name = table.label(i)
+            ways[f"If each row is an edge, with its vertices in {quoted(name)}"] = {"vertex": name}
+    shape = shapes.shape_of([row[table.indexes == [0] :] for row in rows])
+    if ways or not rows:
+        return ways
+    if shape == "columns" or given != [None, None]:
+        ways |= _memberships(table, rows, options)
+    if given != [None, None]:
+        return ways
+
+    firsts = column(rows, 0)
+    is_keyed = len(set(firsts)) == len(rows) > 2 and not table.indexes
+    is_counted = shapes.counts_up(firsts)
+    if shape == "one-hot":
+        ways["If each row is an edge, with a flag for each vertex"] = {"format": "one-hot"}
+        ways["If each row is a vertex, with a flag for each edge"] = {
+            "format": "one-hot",
+            "vertex": "rows",
+        }
+    elif shape == "lists" or shapes.shares_values(rows) or table.names == ["", ""]:
+        ways["If each row lists the vertices of one edge"] = {"format": "list"}
+        if is_keyed and not (is_counted and shapes.are_words([row[1:] for row in rows])):
+            ways["If each row names an edge, and then lists its vertices"] = {
+                "format": "list",
+                "id": 1,
+            }
+    if shape != "lists":
+        key = (
+            {"id": table.label(0)}
+            if is_keyed and (is_counted or shapes.are_words([firsts]))
+            else {}
+        )
+        ways["If each row is a vertex, described by its cells"] = {"format": "table", **key}
+    return ways
+
+
+def _memberships(table: Table, rows: list[Row], options: Options) -> Ways:
+    """Amounts and constants are no ids, and an edge that never recurs joins nothing."""
+    vertex, edge = (
+        None if own is None else table.find(own) for own in (options.vertex, options.edge)
+    )
+    cells = {i: column(rows, i) for i in range(len(table.names)) if i not in table.indexes}
+    counts = {i: len(set(own)) for i, own in cells.items()}
+    is_whole = len(rows) < SAMPLE_ROWS - 1
+    ids = [i for i, own in cells.items() if own and not any(map(_AMOUNT.fullmatch, own))]
+    ids = [i for i in ids if counts[i] > 1 or not is_whole or len(rows) < 3 or len(ids) < 3]
+    for place, usual in enumerate((_LIKE_EDGES, _LIKE_VERTICES)):
+        ids[place:] = sorted(ids[place:], key=lambda i: not usual.search(table.names[i]))
+    ways = Ways()
+    for i in ids if vertex is None else [vertex]:
+        if found := hidden_list(texts(list(dict.fromkeys(cells.get(i, ())))), True, i == vertex):
+            way = f"If each row is an edge, with vertices like {quoted(found[1])}"
+            ways[way] = {"vertex": table.label(i), "split": found[0]}
+    for e, v in permutations(
+        dict.fromkeys(ids[:3] + [i for i in (vertex, edge) if i is not None]), 2
+    ):
+        recurs = not is_whole or len(rows) < 3 or counts.get(e, 0) < len(cells.get(e, ()))
+        if recurs and vertex in (None, v) and edge in (None, e):
+            one, other = table.label(v), table.label(e)
+            way = f"If each row puts a vertex {quoted(one)} in an edge {quoted(other)}"
+            ways[way] = {"vertex": one, "edge": other}
+    return ways

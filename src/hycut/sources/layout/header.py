@@ -1,0 +1,75 @@
+"""The one rule for whether a table's first row names its columns."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from enum import IntEnum
+
+from hycut.sources.files.streams import File
+from hycut.sources.files.text import holds
+from hycut.sources.layout.sample import NUMBER, Row, column, name_key, pattern_of
+
+_HEADING = re.compile(
+    r"((vert(ex|ice)|node|(hyper)?edge|label|class|cluster|group|name|weight|source|target|id|seed"
+    r"|from|to|src|dst|tail|head|prey|predator|member|item|column|value|val"
+    r"|person|team|user|order|product)s?([ _]?id|[_.]?\d+)?|v[_.]?\d+)"
+)
+
+
+class Evidence(IntEnum):
+    """How much the first row looks like a header. A reader says how much it needs."""
+
+    DATA = 0
+    NONE = 1
+    UNUSUAL = 2  # unlike the cells below
+    TYPED = 3  # a word above numbers, or a usual heading
+    NAMED = 4  # nothing but usual headings
+
+
+def evidence(rows: list[Row], known: Callable[[list[str]], bool] | None = None) -> Evidence:
+    """Each column votes. A column of `known` ids that starts with one decides by itself."""
+    cells = {i: (top, column(rows[1:], i)) for i, top in enumerate(rows[0]) if top}
+    is_keyed = len(cells) > 1 and {"vertex", "name", "id"} & set(map(name_key, rows[0]))
+    for i, (top, below) in cells.items() if known and not is_keyed else ():
+        if known and known([top]) and (i == min(cells) or known(below or [top])):
+            return Evidence.DATA
+    votes = [_vote(*own) for own in cells.values()]
+    ayes, noes = sum(vote > Evidence.NONE for vote in votes), votes.count(Evidence.DATA)
+    if ayes > 2 * noes:
+        return Evidence.NAMED if min(votes) == Evidence.NAMED else min(max(votes), Evidence.TYPED)
+    return Evidence.DATA if noes > 2 * ayes else Evidence.NONE
+
+
+def evidence_among_ids(rows: list[Row], file: File) -> Evidence:
+    """The same where all columns hold ids of one kind, which recur anywhere as headings do not."""
+    top, below = list(filter(None, rows[0])), {cell for row in rows[1:] for cell in row}
+    found = evidence(rows)
+    if 2 * sum(cell in below for cell in top) >= len(top):
+        return Evidence.DATA
+    if found >= Evidence.TYPED or found == Evidence.DATA:
+        return found
+    # The sample may have missed them. A block that cuts a cell in two misses only that one.
+    names = "|".join(
+        re.sub(r"[^\w\x80-\U0010ffff]", lambda c: rf"\x{ord(c[0]):02x}", n) for n in top
+    )
+    pattern, blocks = rf'(\A|[\s,;|:"])({names})(\z|[\s,;|:"])'.encode(), file.text_blocks()
+    rest = next(blocks).partition(top[-1].encode())[2]
+    return (
+        Evidence.DATA if holds(rest, pattern) or any(holds(b, pattern) for b in blocks) else found
+    )
+
+
+def _vote(top: str, below: list[str]) -> Evidence:
+    counts = Counter(below)
+    patterns = set(map(pattern_of, counts))
+    if top in counts or (pattern_of(top) in patterns and _HEADING.fullmatch(name_key(top))):
+        return Evidence.DATA
+    if _HEADING.fullmatch(name_key(top)):
+        return Evidence.NAMED
+    if below and all(map(NUMBER.fullmatch, counts)):
+        return Evidence.DATA if NUMBER.fullmatch(top) else Evidence.TYPED
+    if len(patterns) == 1 and len(counts) > 1:
+        return Evidence.DATA if pattern_of(top) in patterns else Evidence.UNUSUAL
+    # Where nearly every value recurs, one that does not is hardly a value.
+    lone = sum(count == 1 for count in counts.values())
+    return Evidence.UNUSUAL if len(below) >= 4 and lone <= len(below) // 20 else Evidence.NONE

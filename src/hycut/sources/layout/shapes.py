@@ -1,0 +1,80 @@
+"""What a table's first rows say of its shape, and of the columns that only label them."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+from hycut.sources.layout.sample import NUMBER, Row, column
+from hycut.sources.layout.titles import extent
+
+# How a cell of a one-hot table says that there is a pin, and that there is none.
+YES, NO = r"1(\.0)?|t|true|y|yes|x", r"0(\.0)?|f|false|n|no|#?n/?a|nan|null|none|-|\?"
+_FLAG = re.compile(f"(?i){YES}|{NO}")
+
+# The headings under which pandas and R save the labels of the rows.
+_INDEX_NAMES = "", "Unnamed: 0", "__index_level_0__"
+
+# What programs pad short rows with. The second kind may be a name, unless it repeats in a row.
+_GAPS, _POSSIBLE_GAPS = ("NaN", "nan", "None", "<NA>"), ("NA", "null", "NULL")
+
+
+def index_columns(names: Sequence[str], cells: Callable[[int], list[str]]) -> list[int]:
+    """The columns that lack a heading among others, and whose first `cells` are all distinct."""
+    unnamed = {i: cells(i) for i, name in enumerate(names) if name in _INDEX_NAMES and any(names)}
+    values = {i: list(filter(None, own)) for i, own in unnamed.items()}
+    return [i for i, own in values.items() if len(set(own)) == len(own) > len(unnamed[i]) / 2]
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """Whether the cells are 0, 1, 2 and so on, or the same from 1."""
+    first = int(cells[0] == "1") if cells else 0
+    return len(cells) > 1 and list(cells) == list(map(str, range(first, first + len(cells))))
+
+
+def are_flags(cells: Sequence[str]) -> bool:
+    return all(map(_FLAG.fullmatch, set(cells)))
+
+
+def row_labels(first: list[str], others: Iterable[list[str]]) -> bool:
+    """Whether the `first` column of a one-hot table names its rows, to judge by some `others`."""
+    cells = list(filter(None, first))
+    if are_flags(cells):
+        return False
+    return are_words([cells]) or all(are_flags(list(filter(None, own))) for own in others)
+
+
+def are_words(rows: Sequence[Row]) -> bool:
+    """Whether most cells are neither numbers nor bare quotes."""
+    cells = [cell for row in rows for cell in row if cell]
+    return 2 * sum(cell != '"' and not NUMBER.fullmatch(cell) for cell in cells) > len(cells)
+
+
+def padding(rows: Sequence[Row]) -> str | None:
+    """The word that fills up short rows, if there is one: it is only ever at their ends."""
+    for gap in (*_GAPS, *_POSSIBLE_GAPS) if len(set(map(len, rows))) == 1 else ():
+        ends = [row[row.index(gap) :] for row in rows if gap in row]
+        if all(set(end) == {gap} for end in ends) and max(map(len, ends), default=0) > (
+            gap in _POSSIBLE_GAPS
+        ):
+            return gap
+    return None
+
+
+def shape_of(rows: list[Row]) -> str:
+    """Of the rows of data: "one-hot", "lists", or "columns" for memberships and categories."""
+    gap, width = padding(rows), max(map(len, rows), default=0)
+    rows = [[cell * (cell != gap) for cell in row] for row in rows]
+    later = [column(rows, i) for i in range(1, width)]
+    # Repeats within a row show that the flags are not just the names of two vertices.
+    if width > 2 and sum(map(are_flags, later)) >= max(0.8 * len(later), 2) and any(later):
+        return "one-hot"
+    is_padded = len(set(map(extent, rows))) > 1 and all(all(row[1 : extent(row)]) for row in rows)
+    if len(set(map(len, rows))) > 1 or (is_padded and shares_values(rows)):
+        return "lists"
+    return "columns"
+
+
+def shares_values(rows: list[Row]) -> bool:
+    """Whether most columns have values that occur in another, as if they held ids of one kind."""
+    values = [set(column(rows, i)) for i in range(min(max(map(len, rows)), 20))]
+    shared = sum(any(own & other for other in values if other is not own) for own in values)
+    return 2 * shared > len(values)
