@@ -1,6 +1,11 @@
+from decimal import Decimal
+
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 from scipy import sparse
+from shapes import edges_of
 
 import hycut
 from hycut import Hypergraph, InputError
@@ -173,3 +178,50 @@ def test_pandas_types_that_arrow_lacks():
 
 def test_sets_give_one_order_in_every_process():
     assert Hypergraph([set("zyxwvu")]).vertices.tolist() == list("uvwxyz")
+
+
+def test_hypernetx_default_weights():
+    hypernetx = pytest.importorskip("hypernetx")
+    graph = hypernetx.Hypergraph(
+        {"a": [1, 2], "b": [2, 3]}, default_edge_weight=4, default_node_weight=2
+    )
+    for _ in range(2):
+        hg = hycut.read(graph)
+        assert (hg.weights.tolist(), hg.vertex_weights.tolist()) == ([4, 4], [2, 2, 2])
+        assert graph.edges["a"].weight == 4  # Looking at an edge makes HyperNetX store it.
+
+
+def test_a_bipartite_projection_is_an_ordinary_graph():
+    networkx = pytest.importorskip("networkx")
+    whole = networkx.bipartite.complete_bipartite_graph(3, 2)
+    hg = hycut.read(networkx.bipartite.weighted_projected_graph(whole, range(3)))
+    assert (hg.n_vertices, hg.sizes.tolist(), hg.weights.tolist()) == (3, [2] * 3, [2] * 3)
+
+
+def test_xgi_finds_the_weights_in_our_hif(tmp_path):
+    xgi = pytest.importorskip("xgi")
+    hycut.write(Hypergraph({"a": [1, 2], "b": [2, 3]}, [2.5, 1]), tmp_path / "a.json")
+    weights = xgi.read_hif(tmp_path / "a.json").edges.attrs("weight", 1).asdict()
+    assert weights == {"a": 2.5, "b": 1}
+    assert not hycut.read(tmp_path / "a.json").attributes.edges
+
+
+def test_polars_wide_integers():
+    polars = pytest.importorskip("polars")
+    wide = polars.Series([2**100, 5], dtype=polars.Int128)
+    frame = polars.DataFrame({"v": ["a", "b"], "e": [1, 1], "wide": wide})
+    assert hycut.read(frame, vertex="v", edge="e").vertices.tolist() == ["a", "b"]
+    assert hycut.read(frame, vertex="wide", edge="e").n_vertices == 2
+
+
+@pytest.mark.parametrize("decimal", [pa.decimal32(3, 1), pa.decimal64(3, 1)])
+def test_newer_arrow_types(decimal):
+    table = pa.table(
+        {
+            "v": pa.array([["a", "b"], ["b"], ["c"]], pa.list_view(pa.string())),
+            "e": pc.run_end_encode(pa.array(["x", "y", "y"])),
+            "w": pa.array(map(Decimal, ["1.5", "2", "2"]), decimal),
+        }
+    )
+    hg = hycut.read(table, vertex="v", edge="e", weight="w")
+    assert (edges_of(hg), hg.weights.tolist()) == ({"x": ["a", "b"], "y": ["b", "c"]}, [1.5, 2])

@@ -1,7 +1,7 @@
 """The ways to read a table that its first rows do not contradict."""
 
 import re
-from itertools import permutations
+from itertools import islice, permutations
 from typing import Any
 
 from hycut.base.arrow import texts
@@ -38,21 +38,22 @@ def readings(source: Any, options: Options) -> Ways:
     shape = shapes.shape_of([row[table.indexes == [0] :] for row in rows])
     if ways or not rows:
         return ways
-    if shape == "columns" or given != [None, None]:
-        ways |= _memberships(table, rows, options)
     if given != [None, None]:
-        return ways
+        likely, others = _memberships(table, rows, options)
+        return likely | others
+    ways, others = _memberships(table, rows, options) if shape == "columns" else ({}, {})
 
     firsts = column(rows, 0)
     is_keyed = len(set(firsts)) == len(rows) > 2 and not table.indexes
     is_counted = shapes.counts_up(firsts)
+    is_alike = len({shapes.are_words([column(rows, i)]) for i in everything[is_keyed:]}) == 1
     if shape == "one-hot":
         ways["If each row is an edge, with a flag for each vertex"] = {"format": "one-hot"}
         ways["If each row is a vertex, with a flag for each edge"] = {
             "format": "one-hot",
             "vertex": "rows",
         }
-    elif shape == "lists" or shapes.shares_values(rows) or table.names == ["", ""]:
+    elif shape == "lists" or (is_alike and shapes.shares_values(rows)) or table.names == ["", ""]:
         ways["If each row lists the vertices of one edge"] = {"format": "list"}
         if is_keyed and not (is_counted and shapes.are_words([row[1:] for row in rows])):
             ways["If each row names an edge, and then lists its vertices"] = {
@@ -66,11 +67,14 @@ def readings(source: Any, options: Options) -> Ways:
             else {}
         )
         ways["If each row is a vertex, described by its cells"] = {"format": "table", **key}
-    return ways
+    return ways | dict(islice(others.items(), 2))
 
 
-def _memberships(table: Table, rows: list[Row], options: Options) -> Ways:
-    """Amounts and constants are no ids, and an edge that never recurs joins nothing."""
+def _memberships(table: Table, rows: list[Row], options: Options) -> tuple[Ways, Ways]:
+    """The likely pairs of columns, and those in which most rows only repeat another.
+
+    Amounts and constants are no ids, and an edge that never recurs joins nothing.
+    """
     vertex, edge = (
         None if own is None else table.find(own) for own in (options.vertex, options.edge)
     )
@@ -81,7 +85,7 @@ def _memberships(table: Table, rows: list[Row], options: Options) -> Ways:
     ids = [i for i in ids if counts[i] > 1 or not is_whole or len(rows) < 3 or len(ids) < 3]
     for place, usual in enumerate((_LIKE_EDGES, _LIKE_VERTICES)):
         ids[place:] = sorted(ids[place:], key=lambda i: not usual.search(table.names[i]))
-    ways = Ways()
+    ways, others = Ways(), Ways()
     for i in ids if vertex is None else [vertex]:
         if found := hidden_list(texts(list(dict.fromkeys(cells.get(i, ())))), True, i == vertex):
             way = f"If each row is an edge, with vertices like {quoted(found[1])}"
@@ -93,5 +97,6 @@ def _memberships(table: Table, rows: list[Row], options: Options) -> Ways:
         if recurs and vertex in (None, v) and edge in (None, e):
             one, other = table.label(v), table.label(e)
             way = f"If each row puts a vertex {quoted(one)} in an edge {quoted(other)}"
-            ways[way] = {"vertex": one, "edge": other}
-    return ways
+            n_pins = len({(*row[e : e + 1], *row[v : v + 1]) for row in rows})
+            (ways if 2 * n_pins > len(rows) else others)[way] = {"vertex": one, "edge": other}
+    return ways, others

@@ -70,6 +70,8 @@ def _vote(top: str, below: list[str]) -> Evidence:
         return Evidence.DATA if NUMBER.fullmatch(top) else Evidence.TYPED
     if len(patterns) == 1 and len(counts) > 1:
         return Evidence.DATA if pattern_of(top) in patterns else Evidence.UNUSUAL
-    # Where nearly every value recurs, one that does not is hardly a value.
-    lone = sum(count == 1 for count in counts.values())
-    return Evidence.UNUSUAL if len(below) >= 4 and lone <= len(below) // 20 else Evidence.NONE
+    # It is hardly a value where nearly all others recur, or are codes while it is a word.
+    alike = sum(count == 1 for count in counts.values())
+    if top.isalpha():
+        alike = min(alike, sum(not re.search(r"\d", cell) for cell in below))
+    return Evidence.UNUSUAL if len(below) >= 4 and alike <= len(below) // 20 else Evidence.NONE

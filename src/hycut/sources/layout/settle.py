@@ -110,7 +110,7 @@ def settle(file: File, options: Options, expected: Expected) -> Layout:
             raise lists.header_question(f"{file.name} starts with {listing(rows[0], 8)}.")
         least = Evidence.TYPED if expected.keyed and found.width == 1 else expected.header
         has_header = seen >= (least or Evidence.NONE)
-        if has_header and seen < Evidence.NAMED:
+        if has_header and seen < (Evidence.TYPED if expected.columns else Evidence.NAMED):
             notice(f"{file.name}: took {listing(rows[0], 4)} for the header.")
     names = [unicodedata.normalize("NFC", cell) for cell in rows[0] * has_header]
     names = (names + [""] * found.width)[: found.width]
@@ -206,7 +206,7 @@ def _likeliest(
     if keep_top and re.fullmatch(r"[\d\s]*", bare) and re.search(r"\d[ \t]+\d", bare):
         return best([" "])
     present = [s for s in SEPARATORS if s in bare]
-    if keep_top and not present and " " not in bare:
+    if keep_top and not present and " " not in bare and "::" not in bare:
         # Single names show no separator, so look further down.
         later = (s for block in file.text_blocks() for s in SEPARATORS if s.encode() in block)
         present = [next(later, " ")]

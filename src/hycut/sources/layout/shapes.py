@@ -74,7 +74,7 @@ def shape_of(rows: list[Row]) -> str:
 
 
 def shares_values(rows: list[Row]) -> bool:
-    """Whether most columns have values that occur in another, as if they held ids of one kind."""
+    """Whether the columns seem to hold ids of one kind: most have values that occur in another."""
     values = [set(column(rows, i)) for i in range(min(max(map(len, rows)), 20))]
     shared = sum(any(own & other for other in values if other is not own) for own in values)
     return 2 * shared > len(values)
