@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from hycut.sources.files.streams import File
 from hycut.sources.files.text import holds
-from hycut.sources.layout.sample import NUMBER, Row, column, name_key, pattern_of
+from hycut.sources.layout.sample import NUMBER, SAMPLE_COLUMNS, Row, column, name_key, pattern_of
 
 _HEADING = re.compile(
     r"((vert(ex|ice)|node|(hyper)?edge|label|class|cluster|group|name|weight|source|target|id|seed"
@@ -28,7 +28,7 @@ class Evidence(IntEnum):
 
 def evidence(rows: list[Row], known: Callable[[list[str]], bool] | None = None) -> Evidence:
     """Each column votes. A column of `known` ids that starts with one decides by itself."""
-    cells = {i: (top, column(rows[1:], i)) for i, top in enumerate(rows[0]) if top}
+    cells = {i: (top, column(rows[1:], i)) for i, top in enumerate(rows[0][:SAMPLE_COLUMNS]) if top}
     is_keyed = len(cells) > 1 and {"vertex", "name", "id"} & set(map(name_key, rows[0]))
     for i, (top, below) in cells.items() if known and not is_keyed else ():
         if known and known([top]) and (i == min(cells) or known(below or [top])):
@@ -42,11 +42,10 @@ def evidence(rows: list[Row], known: Callable[[list[str]], bool] | None = None) 
 
 def evidence_among_ids(rows: list[Row], file: File) -> Evidence:
     """The same where all columns hold ids of one kind, which recur anywhere as headings do not."""
-    top, below = list(filter(None, rows[0])), {cell for row in rows[1:] for cell in row}
-    found = evidence(rows)
+    top, below = list(filter(None, rows[0])), set().union(*rows[1:])
     if 2 * sum(cell in below for cell in top) >= len(top):
         return Evidence.DATA
-    if found >= Evidence.TYPED or found == Evidence.DATA:
+    if (found := evidence(rows)) >= Evidence.TYPED or found == Evidence.DATA:
         return found
     # The sample may have missed them. A block that cuts a cell in two misses only that one.
     names = "|".join(

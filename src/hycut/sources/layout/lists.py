@@ -8,7 +8,7 @@ from hycut.sources.files.names import format_of
 from hycut.sources.files.options import AmbiguousError
 from hycut.sources.files.streams import File
 from hycut.sources.layout.sample import KONECT, SEPARATORS, Row
-from hycut.sources.layout.shapes import shape_of
+from hycut.sources.layout.shapes import is_one_hot
 from hycut.sources.layout.titles import odd_top
 
 _FRACTION = re.compile(r"-?\d*\.\d+(e-?\d+)?")
@@ -38,7 +38,7 @@ def check_format(file: File, sample: str, rows: list[Row]) -> None:
     format, kind = format_of(file.inner_name), KONECT.match(sample)
     if kind and (kind[1] == "bip" or max(map(len, rows), default=0) > 2):
         format = "konect"
-    elif len(rows) > 2 and shape_of(rows[1:]) == "one-hot":
+    elif len(rows) > 2 and is_one_hot(rows[1:]):
         format = "one-hot"
     elif format != "gmt" and (format != "metis" or len(set(map(len, rows))) == 1):
         return

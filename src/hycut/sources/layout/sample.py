@@ -21,7 +21,10 @@ NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,]*([eE][-+]?\d+)?")
 KONECT = re.compile(r"% *(bip|sym|asym)\s+(\w+)")
 
 # A sample has the first of these sizes that holds enough lines, and at most so many rows.
-_SAMPLE_BYTES, SAMPLE_ROWS = (2**16, 2**20, 2**23), 500
+_SAMPLE_BYTES, SAMPLE_ROWS = tuple(2**power for power in range(16, 24)), 500
+
+# Of a wider table, so many columns show its shape and whether it has a header.
+SAMPLE_COLUMNS = 30
 
 
 def name_key(name: object) -> str:
@@ -67,7 +70,7 @@ def records(data: bytes, separator: str) -> Iterator[tuple[int, Row]]:
             return
         except csv.Error:  # a cell past the module's process-wide limit, which Arrow can read
             row = ["..."]
-        yield line, [cell.strip() for cell in row]
+        yield line, list(map(str.strip, row))
         line = reader.line_num
 
 
@@ -84,4 +87,4 @@ def column(rows: Iterable[Row], position: int) -> list[str]:
 
 def pattern_of(cell: str) -> str:
     """What ids such as "A-17" and "A-203" have in common."""
-    return re.sub(r"\d+", "0", cell)
+    return "0" if cell.isdecimal() else re.sub(r"\d+", "0", cell)

@@ -151,7 +151,9 @@ def settle_list(file: File, options: Options) -> Layout:
     )
     if options.separator is None:
         lists.check_format(file, whole, rows)
-        if stated is None and not re.fullmatch(r"[\d\s]*", sample):
+    is_plain = re.fullmatch(r"[\d\s]*" if separator == " " else r"[\d\n,]*", sample)
+    if options.separator is None and not is_plain:
+        if stated is None:
             lists.check_separator(name, sample, separator)
         if not (options.ignore or options.id or has_index):
             lists.check_names(name, sample, separator)

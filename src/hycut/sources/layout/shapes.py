@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from hycut.sources.layout.sample import NUMBER, Row, column
+from hycut.sources.layout.sample import NUMBER, SAMPLE_COLUMNS, Row, column
 from hycut.sources.layout.titles import extent
 
 # How a cell of a one-hot table says that there is a pin, and that there is none.
@@ -59,14 +59,19 @@ def padding(rows: Sequence[Row]) -> str | None:
     return None
 
 
+def is_one_hot(rows: list[Row]) -> bool:
+    """Two columns of flags, beside a first, show that they are not just two vertices' names."""
+    width = min(max(map(len, rows), default=0), SAMPLE_COLUMNS)
+    later = [column(rows, i) for i in range(1, width)]
+    return any(later) and sum(map(are_flags, later)) >= max(0.8 * len(later), 2)
+
+
 def shape_of(rows: list[Row]) -> str:
     """Of the rows of data: "one-hot", "lists", or "columns" for memberships and categories."""
-    gap, width = padding(rows), max(map(len, rows), default=0)
-    rows = [[cell * (cell != gap) for cell in row] for row in rows]
-    later = [column(rows, i) for i in range(1, width)]
-    # Repeats within a row show that the flags are not just the names of two vertices.
-    if width > 2 and sum(map(are_flags, later)) >= max(0.8 * len(later), 2) and any(later):
+    if is_one_hot(rows):
         return "one-hot"
+    if gap := padding(rows):
+        rows = [[cell * (cell != gap) for cell in row] for row in rows]
     is_padded = len(set(map(extent, rows))) > 1 and all(all(row[1 : extent(row)]) for row in rows)
     if len(set(map(len, rows))) > 1 or (is_padded and shares_values(rows)):
         return "lists"
@@ -75,6 +80,6 @@ def shape_of(rows: list[Row]) -> str:
 
 def shares_values(rows: list[Row]) -> bool:
     """Whether the columns seem to hold ids of one kind: most have values that occur in another."""
-    values = [set(column(rows, i)) for i in range(min(max(map(len, rows)), 20))]
+    values = [set(column(rows, i)) for i in range(min(max(map(len, rows)), SAMPLE_COLUMNS))]
     shared = sum(any(own & other for other in values if other is not own) for own in values)
     return 2 * shared > len(values)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import chain
 
 from hycut.sources.layout.sample import NUMBER, SEPARATORS, Row, pattern_of
 
@@ -31,7 +32,7 @@ def commonest_width(rows: list[Row]) -> int:
 
 def extent(row: Row) -> int:
     """The width without the empty cells at the end."""
-    return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
+    return next((i for i in range(len(row), 0, -1) if row[i - 1]), 0)
 
 
 def count_titles(rows: list[Row], lines: list[int]) -> int:
@@ -90,7 +91,7 @@ def odd_top(rows: list[Row], separator: str) -> int:
     No name in a title occurs again, and it differs from every line below: in its characters or,
     if it is a phrase or the lines are many, in having one cell or sharing no name.
     """
-    counts = Counter(cell for row in rows for cell in row)
+    counts = Counter(chain.from_iterable(rows))
     unique = [all(counts[cell] == 1 and '"' not in cell for cell in row) for row in rows]
     count = min([*unique, False].index(False), _MAX_TITLE_LINES, len(rows) - 2)
     for end in range(count, 0, -1):
