@@ -145,10 +145,11 @@ def test_ids_of_any_source(source):
         (["b", "a\0", "b", ""], ["b", "a\0", ""]),
         (["é", "", "é", "a"], ["é", "", "a"]),
         (["b", 1], ["b", 1]),
+        (["b", -1, -2], ["b", -1, -2]),  # the numbers share a hash
         ([1, 2**70], [1, 2**70]),
     ],
 )
-@pytest.mark.parametrize("copies", [1, 6000])
+@pytest.mark.parametrize("copies", [1, 60_000])
 def test_numbering(ids, distinct, copies):
     ids = ids * copies
     found, codes = number(ids)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import count, repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ import numpy as np
 from hycut.base.arrays import Array, frozen
 from hycut.base.errors import InputError, quoted
 
-# Arrow numbers strings faster than a dict does if they are this many, and no longer than this.
-_MANY, _SHORT = 10_000, 32
+# From this many strings on, a dict waits on the memory for each. A batch stays in the cache.
+_MANY, _BATCH = 100_000, 1024
 
 
 class Ids:
@@ -157,7 +157,7 @@ def number(ids: Sequence[Hashable], *, ascending: bool = True) -> tuple[Array, A
     """
     if ascending and (dense := _number_dense_integers(ids)):
         return dense
-    if len(ids) > _MANY and (numbered := _number_strings(ids)):
+    if len(ids) > _MANY and type(ids[0]) is str and (numbered := _number_by_hash(ids)):
         return numbered
     positions: defaultdict[Hashable, int] = defaultdict(count().__next__)
     try:
@@ -191,24 +191,21 @@ def _number_dense_integers(ids: Sequence[Any]) -> tuple[Array, Array] | None:
     return np.flatnonzero(seen) + low, (np.cumsum(seen, dtype=np.uint32) - np.uint32(1))[values]
 
 
-def _number_strings(ids: Sequence[Any]) -> tuple[Array, Array] | None:
-    """`number` through Arrow, if the ids are short strings without a NUL, which parts them."""
-    sample = ids[:: len(ids) // 100]
-    if not all(type(id_) is str for id_ in sample) or sum(map(len, sample)) > _SHORT * len(sample):
-        return None
-    from hycut.base.arrow import slices, to_numpy
+def _number_by_hash(ids: Sequence[Any]) -> tuple[Array, Array] | None:
+    """`number` through Arrow's table of the ids' hashes, unless two ids share one."""
+    from hycut.base.arrow import to_arrow, to_numpy
 
+    batches = [slice(start, start + _BATCH) for start in range(0, len(ids), _BATCH)]
     try:
-        data = ("\0".join(ids) + "\0").encode()
-    except (TypeError, UnicodeError):
+        hashes = map(hash, chain.from_iterable(map(ids.__getitem__, batches)))
+        encoded = to_arrow(np.fromiter(hashes, np.int64, len(ids))).dictionary_encode()
+    except TypeError:
         return None
-    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 0)
-    if len(ends) != len(ids):
-        return None
-    encoded = slices(data, np.append(0, ends + 1)).dictionary_encode()
     codes = to_numpy(encoded.indices).view(np.uint32)
     # Codes first appear in ascending order. The caller's own objects are kept.
     firsts = np.maximum.accumulate(codes).searchsorted(
         np.arange(len(encoded.dictionary), dtype=np.uint32)
     )
-    return np.fromiter(map(ids.__getitem__, firsts.tolist()), object, len(firsts)), codes
+    distinct = np.fromiter(map(ids.__getitem__, firsts.tolist()), object, len(firsts))
+    is_exact = all(distinct[codes[batch]].tolist() == list(ids[batch]) for batch in batches)
+    return (distinct, codes) if is_exact else None

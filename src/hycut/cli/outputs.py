@@ -17,7 +17,7 @@ Output = Annotated[
     Parameter(
         name=["--output", "-o"],
         allow_leading_hyphen=True,
-        help="The file to write: .csv, .tsv, .parquet, .arrow or .xlsx, optionally with .gz. "
+        help="The file to write: .csv, .tsv, .parquet, .arrow or .xlsx, optionally compressed. "
         "Default: CSV on standard output.",
     ),
 ]

@@ -110,7 +110,7 @@ _FAMILIES = {name: _schema(family) for name, family in NAMED.items() if name != 
 
 
 def read_cost(path: FilePath) -> Cost:
-    """Read a cost file, as `write_cost` or a person wrote it. It may be gzipped.
+    """Read a cost file, as `write_cost` or a person wrote it. It may be compressed.
 
     Examples
     --------

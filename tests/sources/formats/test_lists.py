@@ -115,3 +115,9 @@ def test_a_header_and_perhaps_a_title(read, top):
 def test_with_a_separator_every_cell_is_a_name(read):
     content = "Ice cream\n#1\nmilk,bread\nbread,eggs\n"
     assert read(content, format="list", separator=",").n_edges == 4
+
+
+def test_quotes_span_the_blocks_of_a_long_list(read):
+    names = ["," * 999 + "a", "," * 1000 + "b"]
+    hg = read('"{}","{}"\n'.format(*names) * 500, format="list", separator=",", header=False)
+    assert (hg.vertices.tolist(), hg.n_pins) == (names, 1000)

@@ -23,6 +23,9 @@ from hycut.base.errors import InputError, quoted
 
 _NEWLINE, _SPACE, _QUOTE = b'\n "'
 
+# A mask over so much text stays in the cache.
+_MASK_BYTES = 2**18
+
 
 @dataclass(frozen=True)
 class Tokens:
@@ -110,13 +113,16 @@ def tokenize(name: str, data: bytes, separator: str = " ", quotes: bool = False)
 
     With `quotes`, nothing between double quotes is cut; the quotes stay in the cells.
     """
-    codes = np.frombuffer(data, np.uint8)
-    cut = codes <= _SPACE if separator == " " else (codes == ord(separator)) | (codes == _NEWLINE)
-    if quotes:
-        cut &= ~np.logical_xor.accumulate(codes == _QUOTE)
-    ends = np.flatnonzero(cut)
-    breaks = np.flatnonzero(codes[ends] == _NEWLINE)
-    spaced = codes.copy()
+    spaced, found, is_quoted = np.frombuffer(data, np.uint8).copy(), [], np.False_
+    for start in range(0, len(data), _MASK_BYTES):
+        own = spaced[start : start + _MASK_BYTES]
+        cut = own <= _SPACE if separator == " " else (own == ord(separator)) | (own == _NEWLINE)
+        if quotes:
+            inside = np.logical_xor.accumulate(own == _QUOTE) ^ is_quoted
+            cut, is_quoted = cut & ~inside, inside[-1]
+        found.append(start + np.flatnonzero(cut))
+    ends = np.concatenate(found)
+    breaks = np.flatnonzero(spaced[ends] == _NEWLINE)
     spaced[ends] = _SPACE
     bounds, offsets = np.append(0, ends + 1), np.append(0, breaks + 1)
     if separator == " " and not (filled := np.diff(bounds) > 1).all():
