@@ -150,7 +150,7 @@ def read_cost(path: FilePath) -> Cost:
 
 
 def write_cost(cost: CostLike, path: FilePath, hypergraph: Hypergraph | None = None) -> None:
-    """Save a cost as JSON, gzipped if `path` ends in ``.gz``. See `read_cost` for an example.
+    """Save a cost as JSON, compressed if `path` is so named. See `read_cost` for an example.
 
     Parameters
     ----------
