@@ -113,7 +113,7 @@ def tokenize(name: str, data: bytes, separator: str = " ", quotes: bool = False)
 
     With `quotes`, nothing between double quotes is cut; the quotes stay in the cells.
     """
-    spaced, found, is_quoted = np.frombuffer(bytearray(data), np.uint8), [], np.False_
+    spaced, found, is_quoted = np.frombuffer(data, np.uint8).copy(), [], np.False_
     for start in range(0, len(data), _MASK_BYTES):
         own = spaced[start : start + _MASK_BYTES]
         cut = own <= _SPACE if separator == " " else (own == ord(separator)) | (own == _NEWLINE)
