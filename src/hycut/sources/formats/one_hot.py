@@ -53,7 +53,7 @@ def read(source: Any, options: Options, named_rows: bool = True) -> Hypergraph:
     loaded = table.filled_columns([i for i in range(len(table.names)) if i not in left_out])
     if not loaded:
         raise InputError(f"{table.name} has no column left.")
-    first, n_rows, ids = min(loaded), len(loaded[min(loaded)]), None
+    first, n_rows, rows, ids = min(loaded), len(loaded[min(loaded)]), None, None
     others = (table.head(i) for i in list(loaded)[1:4])
     if options.id is not None:
         rows = encode(loaded.pop(table.find(options.id)))
@@ -61,14 +61,15 @@ def read(source: Any, options: Options, named_rows: bool = True) -> Hypergraph:
         named_rows or first in table.indexes or row_labels(table.head(first), others)
     ):
         rows = encode(loaded.pop(first))
-    else:
-        rows = encode(counting(n_rows) if index is None else index)
-        ids = row_ids(source, n_rows) if table.name == FRAME else None
-    used = list(loaded)
+    elif table.name == FRAME:
+        rows, ids = encode(counting(n_rows) if index is None else index), row_ids(source, n_rows)
+    used, cells = list(loaded), encode(end_to_end(loaded.values()))
+    if rows is None:  # a blank row is no row
+        has_cell = (cells.codes.reshape(len(used), -1) >= 0).any(axis=0)
+        rows = Coded(np.where(has_cell, has_cell.cumsum() - 1, -1), counting(int(has_cell.sum())))
     columns = encode(texts([table.names[i] for i in used]))
     _check_distinct(table.name, rows, "row", "first column")
     _check_distinct(table.name, columns, "column", "first row")
-    cells = encode(end_to_end(loaded.values()))
     words = cells.distinct.cast(TEXT)
     for pattern, number in (YES, "1"), (f"{NO}|0+[.,]0*", "0"):
         words = pc.replace_substring_regex(words, f"(?i)^({pattern})$", number)

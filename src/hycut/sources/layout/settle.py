@@ -134,6 +134,8 @@ def settle_list(file: File, options: Options) -> Layout:
     found = _likeliest(file, sample, stated, [], Expected(ragged=True), keep_top=True)
     rows, lines, separator = found.rows, found.lines, found.separator
     bare = list(lists.bare_lines(sample, separator).values())
+    # Quotes vouch for a name, unless every cell has them.
+    bare = rows if all(set(row) == {'"'} for row in bare) and '"0"' in sample else bare
     heads = rows[0][rows[0][0] in ("", "Unnamed: 0") :]
     is_numbered = heads[:1] == ["0"] and shapes.counts_up(heads)
     if has_header is None and is_numbered and (heads != rows[0] or shapes.are_words(bare[1:])):

@@ -37,7 +37,7 @@ def are_flags(cells: Sequence[str]) -> bool:
 def row_labels(first: list[str], others: Iterable[list[str]]) -> bool:
     """Whether the `first` column of a one-hot table names its rows, to judge by some `others`."""
     cells = list(filter(None, first))
-    if are_flags(cells):
+    if are_flags(cells) or 2 * len(set(cells)) <= len(cells):
         return False
     return are_words([cells]) or all(are_flags(list(filter(None, own))) for own in others)
 
