@@ -55,7 +55,7 @@ def saved(rows, rng=None):
         return choices[0 if rng is None else rng.integers(len(choices))]
 
     separator, cell = pick(",", ";", "\t", "|"), pick("{}", '"{}"', " {} ")
-    end = pick("", separator)
+    end = pick("", separator * (len(rows[0]) > 1))
     lines = [separator.join(map(cell.format, row)) + end for row in rows]
     lines.insert(3, pick("", "  ", separator * (len(rows[0]) - 1) + end))
     top = pick([], [""], ["Export of 3 May", ""], ["# Made by our shop"])
@@ -94,3 +94,30 @@ def test_person_and_team_are_headings_to_all(tmp_path, reader):
     assert "'person'" not in found
     with pytest.raises(AmbiguousError, match="header"):
         hycut.read(path, format="list")
+
+
+def test_an_everyday_word_is_no_heading_by_itself(tmp_path):
+    path = tmp_path / "in.csv"
+    path.write_text("person\nplace\nplace\n")
+    assert "'person'" in repr(plain(read_labels(path, Ids(["1", "2", "3"]))))
+    path.write_text("head,1.5,2.5\nneck,3.5,4\narm,5,6\n")
+    assert len(read_points(path)[0]) == 3
+    path.write_text("amy,member\nbob,admin\ncy,admin\n")
+    with pytest.raises(AmbiguousError, match="header"):
+        hycut.read(path, vertex=1, edge=2)
+
+
+def test_spaces_separate_a_list_but_not_one_column(tmp_path):
+    path = tmp_path / "in.csv"
+    path.write_text("amy\nbob\ncyd\namy bob\namy cyd\nbob cyd\n")
+    assert hycut.read(path, format="list").n_vertices == 3
+    path.write_text("city\nNew York\nSan Jose\nNew York\n")
+    hg = hycut.read(path, format="table", header=True)
+    assert hg.edges.tolist() == ["city=New York", "city=San Jose"]
+
+
+def test_a_table_under_the_numbers_of_its_columns(tmp_path):
+    path = tmp_path / "in.csv"
+    path.write_bytes(saved([("", 0, 1, 2), *((i, i % 2, 1, i % 3) for i in range(9))]))
+    hg = hycut.read(path, format="table")
+    assert (hg.vertices.tolist(), hg.n_edges) == (list("012345678"), 6)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from hycut.base.errors import HycutError, quoted
+from hycut.base.errors import HycutError, InputError, quoted
 from hycut.base.hypergraph import Hypergraph
 from hycut.base.progress import on_trial
 from hycut.base.wording import extent, listing
@@ -66,6 +66,8 @@ def trial_of(
             found = read_opened(sample, named, replace(options, **own))
         except UnknownShapeError as error:
             raise AmbiguousError(error.problem, readings(sample, replace(options, **own))) from None
+        if not found.n_pins:
+            raise InputError("No reading of it gives an edge.")
         return f"{'This gives' if is_whole else 'The first rows give'} {described(found)}"
 
     return attempt
@@ -73,8 +75,6 @@ def trial_of(
 
 def described(hypergraph: Hypergraph) -> str:
     """Its counts, and the first edge that joins anything."""
-    if not hypergraph.n_pins:
-        return f"{extent(hypergraph)}."
     edge = int(hypergraph.sizes.clip(max=2).argmax())
     members = hypergraph.pins[hypergraph.offsets[edge] : hypergraph.offsets[edge + 1]]
     names = listing(hypergraph.vertex_ids.take(members).array, 3)

@@ -63,6 +63,10 @@ SHAPES = {
     "quoted index": lambda b: lines([f'"{cell}"' for cell in row] for row in keyed(padded(b))),
     "header": lambda b: lines([range(4), *padded(b)]),
     "index and header": lambda b: lines([["", *range(4)], *keyed(padded(b))]),
+    "two kinds of padding": lambda b: lines(padded(b[:7], "NaN") + padded(b[7:], "None")),
+    "numbered headings": lambda b: lines([[f"Item {i}" for i in range(4)], *padded(b)]),
+    "sizes first": lambda b: lines([len(own), *row] for own, row in zip(b, padded(b), strict=True)),
+    "NumPy's arrays": lambda b: lines([["n", "goods"], *keyed([np.array(own)] for own in b)]),
     "named lists": lambda b: lines(keyed(b, "s")),
     "one-hot": lambda b: lines([GOODS, *flags(b)]),
     "one-hot with a blank row": lambda b: lines([GOODS, [""] * len(GOODS), *flags(b)]),
@@ -219,3 +223,74 @@ def test_a_command_never_writes_over_a_part(cli, tmp_path):
     for source in tmp_path, tmp_path / "*.csv":
         outcome = cli("cluster", source, "--vertex=good", "--edge=sale", "-o", tmp_path / "b.csv")
         assert (bool(outcome.status), (tmp_path / "b.csv").read_text()) == (True, text)
+
+
+def right_offer_exists(source, baskets):
+    results = [hycut.read(source, **options) for options in offered(source).choices.values()]
+    return sets_of(baskets) in map(sets_of, results)
+
+
+@pytest.mark.parametrize("kind", [float, "Int64"])
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("header", [False, True])
+def test_padded_numbers(tmp_path, kind, index, header):
+    pd = pytest.importorskip("pandas")
+    numbers = [[str(20 + GOODS.index(good)) for good in own] for own in random_baskets()]
+    frame = pd.DataFrame(numbers).astype(float).astype(kind).astype({0: int})
+    frame.to_csv(tmp_path / "in.csv", index=index, header=header)
+    assert right_offer_exists(tmp_path / "in.csv", numbers)
+
+
+@pytest.mark.parametrize("name", [None, "sale"])
+@pytest.mark.parametrize("suffix", ["parquet", "feather"])
+def test_a_stored_index_names_the_rows(tmp_path, name, suffix):
+    pd = pytest.importorskip("pandas")
+    baskets, path = random_baskets(), tmp_path / f"in.{suffix}"
+    index = pd.Index(np.random.default_rng(0).permutation(len(baskets)), name=name)
+    hot, wide = pd.DataFrame(flags(baskets, 0, 1), index, GOODS), pd.DataFrame(baskets, index)
+    for frame in hot, wide.rename(columns=str):
+        getattr(frame, f"to_{suffix}")(path)
+        hg = hycut.read(path, **next(iter(offered(path).choices.values())))
+        assert (sets_of(hg), list(map(int, hg.edges))) == (sets_of(baskets), list(index))
+        assert list(map(int, hycut.read(path, format="table").vertices)) == list(index)
+
+
+def test_counts_in_place_of_flags(read):
+    hg = read("sale,fig,oat\n101,1,2\n102,3,0\n103,0,1\n", format="one-hot")
+    assert edges_of(hg) == {"101": ["fig", "oat"], "102": ["fig"], "103": ["oat"]}
+    assert read("fig,oat,rye\n2,0,1\n1,1,0\n0,1,1\n", format="one-hot").n_vertices == 3
+
+
+def test_what_the_sample_missed(read):
+    assert read("a,b,c\nb,c,a\n" * 400 + "a,NaN,NaN\n", format="list").n_vertices == 3
+    with pytest.raises(InputError, match="line 601 lacks the number"):
+        read(lines(keyed([["a", "b"]] * 600)) + "c,d\n", format="list")
+
+
+def test_each_part_of_a_list_has_its_own_layout(tmp_path):
+    texts = [
+        "oat milk,tea\ntea,eggs,jam\n",
+        "oat milk\nrye bread\n",
+        ",0,1\n0,tea,NaN\n1,jam,tea\n",
+    ]
+    for i, text in enumerate(texts):
+        (tmp_path / f"{i}.txt").write_text(text)
+    lists = [["oat milk", "tea"], ["tea", "eggs", "jam"], ["oat milk"], ["rye bread"]]
+    assert right_offer_exists(tmp_path, [*lists, ["tea"], ["jam", "tea"]])
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_parts_in_which_integers_became_floats(tmp_path, suffix):
+    pd = pytest.importorskip("pandas")
+    for i, goods in enumerate([[17, 18], [18, None]]):
+        frame = pd.DataFrame({"sale": i, "good": goods})
+        getattr(frame, f"to_{suffix}")(tmp_path / f"{i}.{suffix}")
+    assert list(map(str, hycut.read(tmp_path, **BY_NAME).vertices)) == ["17", "18"]
+
+
+def test_ids_never_merge(read, tmp_path):
+    table = pa.table({"sale": ["007", "7"], "good": ["fig", "oat"]})
+    parquet.write_to_dataset(table, tmp_path, ["sale"])
+    assert hycut.read(tmp_path, **BY_NAME).edges.tolist() == ["007", "7"]
+    with pytest.raises(InputError, match="too long"):
+        read(f"[{10**19}, {10**19 + 1}]\n", "in.jsonl", vertex="vertices")

@@ -59,7 +59,7 @@ def test_doubtful_lists(read):
         ("1 2 {}\n2 3 {}\n", "line 1: the brackets"),
         ("a b {'weight': 3}\nb c {'weight': 1}\n", "line 1: the brackets"),
         ("a b 2\nb c 0.25\n", "line 2: '0.25' looks like a weight"),
-        ("1,2,,\n2,3,1.0,4.0\n", "line 2: '1.0' stands among whole numbers"),
+        ("1,2\n2,3,1.0,4.0\n", "line 2: '1.0' stands among whole numbers"),
         ("1,2,3\n2,3\n3 4\n", "line 3: '3 4' stands among"),
         ("1 2 3\n#2 5\n2 3 4\n", "line 2: '#2' stands among"),
         ("1 2 # first\n2 3\n", "line 1: '#' stands among"),

@@ -35,33 +35,29 @@ def read(source: Any, options: Options) -> Hypergraph:
     files = source.files if isinstance(source, Parts) else [source]
     if all(isinstance(file, File) and file.container in ("text", "xlsx") for file in files):
         files = [as_delimited(file, options, Expected()) for file in files]
-        layouts = [settle_list(file, options) for file in files]
+        layouts = [settle_list(files[0], options)]
+        for file in files[1:]:
+            file.separator = layouts[0].separator
+            layouts.append(settle_list(file, options))
         parts = list(map(read_lines, files, layouts))
         announce_comments(source.name, sum(part.n_comments for part in parts))
-        return from_lines(source.name, _joined(parts), layouts[0], options)
+        return from_lines(source.name, list(zip(parts, layouts, strict=True)), options)
     table = open_table(source, options)
-    loaded = table.load(range(len(table.names)))
+    if not (loaded := table.load(range(len(table.names)))):
+        raise InputError(f"{table.name} has no columns.")
     if any(map(holds_lists, loaded)):
         raise InputError(f"{table.name} has a column of lists. Name it as the column of vertices.")
-    cells, width, n_rows = stacked(encode_all(loaded)), len(loaded), len(loaded[0])
-    lines = Lines(
-        np.arange(n_rows + 1) * width,
-        cells.take(np.arange(width * n_rows).reshape(width, -1).T.ravel()),
-    )
-    # pandas' own index has become the first columns, if it has names.
-    levels = [name for name in getattr(getattr(source, "index", 0), "names", ()) if name]
-    options = replace(options, ignore=(*options.ignore, *levels, *(i + 1 for i in table.indexes)))
+    width, n_rows = len(loaded), len(loaded[0])
+    cells = stacked(encode_all(loaded))
+    by_rows = cells.take(np.arange(width * n_rows).reshape(width, -1).T.ravel())
     ids = None
     if table.name == FRAME:
         ids = row_ids(source, n_rows) or distinct_ids(table, encode(row_names(source)))
-    return from_lines(table.name, lines, Layout("", 0, tuple(table.names), ()), options, ids)
-
-
-def _joined(parts: list[Lines]) -> Lines:
-    if len(parts) == 1:
-        return parts[0]
-    sizes = np.concatenate([np.diff(part.offsets) for part in parts])
-    return Lines(offsets_of(sizes), stacked([part.cells for part in parts]))
+    elif table.indexes and options.id is None:
+        options = replace(options, id=table.label(table.indexes[0]))
+    options = replace(options, ignore=(*options.ignore, *map(table.label, table.indexes)))
+    part = Lines(np.arange(n_rows + 1) * width, by_rows), Layout("", 0, tuple(table.names), ())
+    return from_lines(table.name, [part], options, ids)
 
 
 def announce_comments(name: str, count: int) -> None:
@@ -70,15 +66,20 @@ def announce_comments(name: str, count: int) -> None:
 
 
 def from_lines(
-    name: str, lines: Lines, layout: Layout, options: Options, ids: Ids | None = None
+    name: str, parts: list[tuple[Lines, Layout]], options: Options, ids: Ids | None = None
 ) -> Hypergraph:
-    """`ids` has one for every line. A line without vertices is no edge."""
-    offsets, vertices, used = members(name, lines, layout, options)
+    """`ids` has one for every line of a single part. A line without vertices is no edge."""
+    starts, cells, used = zip(*(members(name, *part, options) for part in parts), strict=True)
+    offsets = offsets_of(np.concatenate(list(map(np.diff, starts))))
+    vertices = stacked(cells) if cells[1:] else cells[0]
     if options.id is not None:
-        table = _headings(name, layout)
-        ids = distinct_ids(table, lines.column(table.find(options.id)).take(used))
+        keys = [
+            lines.column(_headings(name, layout).find(options.id)).take(own)
+            for (lines, layout), own in zip(parts, used, strict=True)
+        ]
+        ids = distinct_ids(_headings(name, parts[0][1]), stacked(keys))
     else:
-        ids = Ids(counting(len(used))) if ids is None else ids.take(used)
+        ids = Ids(counting(len(offsets) - 1)) if ids is None else ids.take(used[0])
     vertices = vertices.ascending_if_whole()
     attributes = Attributes(origin=Origin(edges_are_rows=options.id is None))
     return Hypergraph.from_arrays(
@@ -91,11 +92,16 @@ def members(
 ) -> tuple[Array, Coded, Array]:
     """Where each edge starts among the vertices, those vertices, and each edge's line."""
     offsets, cells = lines.offsets, lines.cells
+    if layout.has_index and not any(layout.names):
+        firsts = lines.column(0)
+        if (odd := np.append(~matches(firsts.distinct, r"^\d+$"), False)[firsts.codes]).any():
+            raise InputError(
+                f"{name}, line {odd.argmax() + 1:,} lacks the number that the others start with."
+            )
     named = [column for column in (options.id, *options.ignore) if column is not None]
     if left_out := [*map(_headings(name, layout).find, named), *[0] * layout.has_index]:
         positions = np.arange(offsets[-1]) - offsets[:-1].repeat(np.diff(offsets))
         cells = cells.blanked(np.isin(positions, left_out))
-    cells = cells.without([layout.padding]) if layout.padding else cells
     if not (filled := cells.codes >= 0).all():
         cells, offsets = Coded(cells.codes[filled], cells.distinct), offsets_of(filled)[offsets]
     used = np.flatnonzero(np.diff(offsets))

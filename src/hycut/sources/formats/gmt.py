@@ -11,4 +11,4 @@ from hycut.sources.tables.ragged import read_lines
 def read(file: File, options: Options) -> Hypergraph:
     """The descriptions are left out."""
     layout = Layout("\t", 0, ("", ""), ())
-    return from_lines(file.name, read_lines(file, layout), layout, Options(id=1, ignore=(2,)))
+    return from_lines(file.name, [(read_lines(file, layout), layout)], Options(id=1, ignore=(2,)))

@@ -42,25 +42,18 @@ def read(source: Any, options: Options, named_rows: bool = True) -> Hypergraph:
     described = f"{table.name} has named rows, and the columns {listing(table.names[1:], 5)}"
     by_row = vertices_are_rows(options, described)
     index = row_names(source)
-    left_out = {
-        *map(table.find, ignored),
-        *(
-            i
-            for i, name in enumerate(table.names)
-            if index is not None and name in source.index.names
-        ),
-    }
+    left_out = {*map(table.find, ignored), *table.indexes}
     loaded = table.filled_columns([i for i in range(len(table.names)) if i not in left_out])
     if not loaded:
         raise InputError(f"{table.name} has no column left.")
     first, n_rows, rows, ids = min(loaded), len(loaded[min(loaded)]), None, None
-    others = (table.head(i) for i in list(loaded)[1:4])
-    if options.id is not None:
-        rows = encode(loaded.pop(table.find(options.id)))
-    elif index is None and (
-        named_rows or first in table.indexes or row_labels(table.head(first), others)
-    ):
-        rows = encode(loaded.pop(first))
+    key = None if options.id is None else table.find(options.id)
+    if key is None and index is None:
+        others = (table.head(i) for i in list(loaded)[1:4])
+        if table.indexes or named_rows or row_labels(table.head(first), others):
+            key = [*table.indexes, first][0]
+    if key is not None:
+        rows = encode(loaded.pop(key) if key in loaded else table.load([key])[0])
     elif table.name == FRAME:
         rows, ids = encode(counting(n_rows) if index is None else index), row_ids(source, n_rows)
     used, cells = list(loaded), encode(end_to_end(loaded.values()))

@@ -18,8 +18,10 @@ from hycut.sources.tables.table import Table
 Ways = dict[str, dict[str, Any]]
 
 # These only decide which columns are offered.
-_LIKE_EDGES = re.compile(r"(?i)(order|basket|invoice|transaction|group|edge)(?!.*(date|time))")
-_LIKE_VERTICES = re.compile(r"(?i)product|item|sku|stock|member|user|vertex|node")
+_LIKE_EDGES = re.compile(
+    r"(?i)(order|basket|invoice|transaction|group|edge|paper|doc)(?!.*(date|time))"
+)
+_LIKE_VERTICES = re.compile(r"(?i)product|item|sku|stock|member|user|author|vertex|node")
 _AMOUNT = re.compile(r"-?\d*\.\d*[1-9]\d*|\d{4}-\d\d-\d\d[ T].*")
 
 
@@ -35,7 +37,8 @@ def readings(source: Any, options: Options) -> Ways:
         for i in (i for i, own in enumerate(table.load(everything)) if holds_lists(own)):
             name = table.label(i)
             ways[f"If each row is an edge, with its vertices in {quoted(name)}"] = {"vertex": name}
-    shape = shapes.shape_of([row[table.indexes == [0] :] for row in rows])
+    cells = [[cell for i, cell in enumerate(row) if i not in table.indexes] for row in rows]
+    shape = shapes.shape_of(cells)
     if ways or not rows:
         return ways
     if given != [None, None]:
@@ -45,7 +48,7 @@ def readings(source: Any, options: Options) -> Ways:
 
     firsts = column(rows, 0)
     is_keyed = len(set(firsts)) == len(rows) > 2 and not table.indexes
-    is_counted = shapes.counts_up(firsts)
+    is_counted, has_words = shapes.counts_up(firsts), shapes.are_words([row[1:] for row in rows])
     is_alike = len({shapes.are_words([column(rows, i)]) for i in everything[is_keyed:]}) == 1
     if shape == "one-hot":
         ways["If each row is an edge, with a flag for each vertex"] = {"format": "one-hot"}
@@ -54,8 +57,11 @@ def readings(source: Any, options: Options) -> Ways:
             "vertex": "rows",
         }
     elif shape == "lists" or (is_alike and shapes.shares_values(rows)) or table.names == ["", ""]:
+        if not (is_counted or table.indexes or shapes.are_words([firsts])) and has_words:
+            way = "If each row starts with a number, and then lists the vertices of one edge"
+            ways[way] = {"format": "list", "ignore": [1]}
         ways["If each row lists the vertices of one edge"] = {"format": "list"}
-        if is_keyed and not (is_counted and shapes.are_words([row[1:] for row in rows])):
+        if is_keyed and not (is_counted and has_words):
             ways["If each row names an edge, and then lists its vertices"] = {
                 "format": "list",
                 "id": 1,
@@ -78,7 +84,8 @@ def _memberships(table: Table, rows: list[Row], options: Options) -> tuple[Ways,
     vertex, edge = (
         None if own is None else table.find(own) for own in (options.vertex, options.edge)
     )
-    cells = {i: column(rows, i) for i in range(len(table.names)) if i not in table.indexes}
+    unnamed = [i for i in table.indexes if table.names[i] in shapes.INDEX_NAMES]
+    cells = {i: column(rows, i) for i in range(len(table.names)) if i not in unnamed}
     counts = {i: len(set(own)) for i, own in cells.items()}
     is_whole = len(rows) < SAMPLE_ROWS - 1
     ids = [i for i, own in cells.items() if own and not any(map(_AMOUNT.fullmatch, own))]

@@ -8,11 +8,18 @@ from enum import IntEnum
 from hycut.sources.files.streams import File
 from hycut.sources.files.text import holds
 from hycut.sources.layout.sample import NUMBER, SAMPLE_COLUMNS, Row, column, name_key, pattern_of
+from hycut.sources.layout.shapes import are_words, counts_up
 
+_SUFFIX = r"s?([ _]?id|[ _.]?\d+)?"
 _HEADING = re.compile(
-    r"((vert(ex|ice)|node|(hyper)?edge|label|class|cluster|group|name|weight|source|target|id|seed"
-    r"|from|to|src|dst|tail|head|prey|predator|member|item|column|value|val"
-    r"|person|team|user|order|product)s?([ _]?id|[_.]?\d+)?|v[_.]?\d+)"
+    r"(vert(ex|ice)|node|(hyper)?edge|label|class|cluster|group|name|weight|source|target|id|seed"
+    rf"|src|dst|column|value|val){_SUFFIX}|v[_.]?\d+"
+)
+
+# These are often values too, so they count only in a row of nothing but headings.
+_POSSIBLE_HEADING = re.compile(
+    rf"(from|to|tail|head|prey|predator|member|item|person|team|user|order|product){_SUFFIX}"
+    f"|{_HEADING.pattern}"
 )
 
 
@@ -33,11 +40,26 @@ def evidence(rows: list[Row], known: Callable[[list[str]], bool] | None = None) 
     for i, (top, below) in cells.items() if known and not is_keyed else ():
         if known and known([top]) and (i == min(cells) or known(below or [top])):
             return Evidence.DATA
-    votes = [_vote(*own) for own in cells.values()]
+    named = [_POSSIBLE_HEADING.fullmatch(name_key(top)) for top, _ in cells.values()]
+    headings = _POSSIBLE_HEADING if len(named) > 1 and all(named) else _HEADING
+    votes = [
+        _vote(top, below, bool(headings.fullmatch(name_key(top)))) for top, below in cells.values()
+    ]
     ayes, noes = sum(vote > Evidence.NONE for vote in votes), votes.count(Evidence.DATA)
     if ayes > 2 * noes:
         return Evidence.NAMED if min(votes) == Evidence.NAMED else min(max(votes), Evidence.TYPED)
     return Evidence.DATA if noes > 2 * ayes else Evidence.NONE
+
+
+def numbers_columns(rows: list[Row]) -> Evidence:
+    """The evidence that the first row is the header 0, 1, 2 that pandas gives nameless columns."""
+    heads = rows[0][rows[0][0] in ("", "Unnamed: 0") :]
+    if heads[:1] != ["0"] or not counts_up(heads):
+        return Evidence.DATA
+    if heads != rows[0] or are_words(rows[1:]):
+        return Evidence.TYPED
+    is_padded = set(map(len, rows)) == {len(heads)} and not all(map(all, rows))
+    return Evidence.NONE if is_padded or len(heads) > 4 else Evidence.DATA
 
 
 def evidence_among_ids(rows: list[Row], file: File) -> Evidence:
@@ -58,12 +80,12 @@ def evidence_among_ids(rows: list[Row], file: File) -> Evidence:
     )
 
 
-def _vote(top: str, below: list[str]) -> Evidence:
+def _vote(top: str, below: list[str], is_heading: bool) -> Evidence:
     counts = Counter(below)
     patterns = set(map(pattern_of, counts))
-    if top in counts or (pattern_of(top) in patterns and _HEADING.fullmatch(name_key(top))):
+    if top in counts or (pattern_of(top) in patterns and is_heading):
         return Evidence.DATA
-    if _HEADING.fullmatch(name_key(top)):
+    if is_heading:
         return Evidence.NAMED
     if below and all(map(NUMBER.fullmatch, counts)):
         return Evidence.DATA if NUMBER.fullmatch(top) else Evidence.TYPED

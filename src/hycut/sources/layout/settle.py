@@ -15,7 +15,7 @@ from hycut.sources.files.options import Column, Options, is_position
 from hycut.sources.files.streams import File
 from hycut.sources.files.text import unix_lines
 from hycut.sources.layout import lists, shapes, titles
-from hycut.sources.layout.header import Evidence, evidence, evidence_among_ids
+from hycut.sources.layout.header import Evidence, evidence, evidence_among_ids, numbers_columns
 from hycut.sources.layout.sample import KONECT, SEPARATORS, Row, first_rows, name_key, top_of
 
 _QUOTED_CELL = re.compile(r'(?<![^\t;,|: \n])(?:"[^"]*")+(?![^\t;,|: \n])')
@@ -68,8 +68,10 @@ class Layout:
         The first of them.
     has_index : bool
         Whether a list's lines start with their numbers.
-    padding : str, optional
-        A word that fills up a list's short lines.
+    padding : tuple of str
+        Words that may fill up a list's short lines.
+    has_floats : bool
+        Whether the padding made pandas write whole numbers like 12.0.
     """
 
     separator: str
@@ -77,7 +79,8 @@ class Layout:
     names: tuple[str, ...]
     rows: tuple[Row, ...]
     has_index: bool = False
-    padding: str | None = None
+    padding: tuple[str, ...] = ()
+    has_floats: bool = False
 
 
 class _Found(NamedTuple):
@@ -106,6 +109,8 @@ def settle(file: File, options: Options, expected: Expected) -> Layout:
     has_header = True if wanted else options.header
     if has_header is None:
         seen = evidence_among_ids(rows, file) if expected.alike else evidence(rows, expected.known)
+        if len(rows[0]) > 2 and not expected.alike:
+            seen = max(seen, numbers_columns(rows))
         if seen == Evidence.NONE and expected.header is None:
             raise lists.header_question(f"{file.name} starts with {listing(rows[0], 8)}.")
         least = Evidence.TYPED if expected.keyed and found.width == 1 else expected.header
@@ -136,11 +141,11 @@ def settle_list(file: File, options: Options) -> Layout:
     bare = list(lists.bare_lines(sample, separator).values())
     # Quotes vouch for a name, unless every cell has them.
     bare = rows if all(set(row) == {'"'} for row in bare) and '"0"' in sample else bare
-    heads = rows[0][rows[0][0] in ("", "Unnamed: 0") :]
-    is_numbered = heads[:1] == ["0"] and shapes.counts_up(heads)
-    if has_header is None and is_numbered and (heads != rows[0] or shapes.are_words(bare[1:])):
-        notice(f"{name}: took {listing(heads, 4)} for the numbers of the columns.")
+    if has_header is None and numbers_columns([rows[0], *bare[1:]]) == Evidence.TYPED:
+        notice(f"{name}: took {listing(rows[0], 4)} for the numbers of the columns.")
         has_header = True
+    elif has_header is None and numbers_columns(rows) > Evidence.DATA and not all(map(all, rows)):
+        raise lists.header_question(f"{name} starts with {listing(rows[0], 4)}.")
 
     names = tuple(rows[0]) if has_header else ()
     if has_header:
@@ -151,23 +156,27 @@ def settle_list(file: File, options: Options) -> Layout:
         bool(shapes.index_columns(names, lambda i: firsts * (i == 0)))
         or (len(rows) > 2 and shapes.counts_up(firsts) and shapes.are_words([r[1:] for r in bare]))
     )
+    if has_index and options.id is None:
+        notice(f"{name}: took the first column for the numbers of the lines.")
+    padding = () if is_literal else shapes.padding(rows)
+    has_floats = not is_literal and shapes.has_floats(rows, padding)
     if options.separator is None:
         lists.check_format(file, whole, rows)
     is_plain = re.fullmatch(r"[\d\s]*" if separator == " " else r"[\d\n,]*", sample)
     if options.separator is None and not is_plain:
         if stated is None:
             lists.check_separator(name, sample, separator)
-        if not (options.ignore or options.id or has_index):
+        if not (options.ignore or options.id or has_index or has_floats):
             lists.check_names(name, sample, separator)
             if has_header is None:
                 lists.check_no_close_title(name, bare, separator)
-    if has_header is None and len(heads) > 1 and len(rows) > 1:
+    if has_header is None and len(rows) > 1 and len(rows[0]) > 1:
         # Only a grid of unquoted cells can show by their kind that the first are unlike the rest.
         is_grid = len(set(map(len, rows))) == 1 and '"' not in "".join(bare[0])
         if evidence_among_ids(rows, file) >= (Evidence.UNUSUAL if is_grid else Evidence.NAMED):
             raise lists.header_question(f"{name} starts with {listing(rows[0], 4)}.")
-    gap = None if is_literal else shapes.padding(rows)
-    return Layout(separator, _start_of_line(top, lines[0]), names, tuple(rows), has_index, gap)
+    start = _start_of_line(top, lines[0])
+    return Layout(separator, start, names, tuple(rows), has_index, padding, has_floats)
 
 
 def _sample(file: File, options: Options) -> tuple[bytes, str, str | None]:
@@ -225,12 +234,13 @@ def _likeliest(
     other = best(weaker[:1] if keep_top else weaker)
     if expected.keyed and (other.fit < 1 or len(set(map(tuple, other.rows))) < len(other.rows)):
         return found
-    is_better = other.fit > max(found.fit, 0.5) and other.width >= expected.least_width > 1
-    return (
-        other
-        if other.is_named or (is_better and (not found.fit or other.separator == "::"))
-        else found
-    )
+    # A lone word right above the rows is no title, but the heading of cells that have spaces.
+    if other.n_titles == other.lines[0] == 1 and re.match(r"\w+\n", sample) and not other.is_named:
+        return found
+    least = max(found.fit, 0 if keep_top else 0.5)
+    is_better = other.fit > least and other.width >= expected.least_width > 1
+    is_free = not found.fit or other.separator == "::"
+    return other if other.is_named or (is_better and is_free) else found
 
 
 def _table(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain, pairwise
 
 from hycut.sources.layout.sample import NUMBER, SAMPLE_COLUMNS, Row, column
 from hycut.sources.layout.titles import extent
@@ -11,7 +12,7 @@ YES, NO = r"1(\.0)?|t|true|y|yes|x", r"0(\.0)?|f|false|n|no|#?n/?a|nan|null|none
 _FLAG = re.compile(f"(?i){YES}|{NO}")
 
 # The headings under which pandas and R save the labels of the rows.
-_INDEX_NAMES = "", "Unnamed: 0", "__index_level_0__"
+INDEX_NAMES = "", "Unnamed: 0", "__index_level_0__"
 
 # What programs pad short rows with. The second kind may be a name, unless it repeats in a row.
 _GAPS, _POSSIBLE_GAPS = ("NaN", "nan", "None", "<NA>"), ("NA", "null", "NULL")
@@ -19,7 +20,7 @@ _GAPS, _POSSIBLE_GAPS = ("NaN", "nan", "None", "<NA>"), ("NA", "null", "NULL")
 
 def index_columns(names: Sequence[str], cells: Callable[[int], list[str]]) -> list[int]:
     """The columns that lack a heading among others, and whose first `cells` are all distinct."""
-    unnamed = {i: cells(i) for i, name in enumerate(names) if name in _INDEX_NAMES and any(names)}
+    unnamed = {i: cells(i) for i, name in enumerate(names) if name in INDEX_NAMES and any(names)}
     values = {i: list(filter(None, own)) for i, own in unnamed.items()}
     return [i for i, own in values.items() if len(set(own)) == len(own) > len(unnamed[i]) / 2]
 
@@ -34,12 +35,20 @@ def are_flags(cells: Sequence[str]) -> bool:
     return all(map(_FLAG.fullmatch, set(cells)))
 
 
+def are_counts(cells: Sequence[str]) -> bool:
+    """Whether the cells are flags, or numbers of which most are 0."""
+    is_sparse = 2 * (cells.count("0") + cells.count("0.0")) > len(cells)
+    return are_flags(cells) or (is_sparse and all(map(NUMBER.fullmatch, set(cells))))
+
+
 def row_labels(first: list[str], others: Iterable[list[str]]) -> bool:
     """Whether the `first` column of a one-hot table names its rows, to judge by some `others`."""
     cells = list(filter(None, first))
     if are_flags(cells) or 2 * len(set(cells)) <= len(cells):
         return False
-    return are_words([cells]) or all(are_flags(list(filter(None, own))) for own in others)
+    is_apart = len(cells) > 10 or counts_up(cells) or set(cells).isdisjoint(chain(*others))
+    is_key = len(set(cells)) == len(cells) and all(map(str.isdecimal, cells))
+    return are_words([cells]) or (is_key and is_apart)
 
 
 def are_words(rows: Sequence[Row]) -> bool:
@@ -48,30 +57,40 @@ def are_words(rows: Sequence[Row]) -> bool:
     return 2 * sum(cell != '"' and not NUMBER.fullmatch(cell) for cell in cells) > len(cells)
 
 
-def padding(rows: Sequence[Row]) -> str | None:
-    """The word that fills up short rows, if there is one: it is only ever at their ends."""
-    for gap in (*_GAPS, *_POSSIBLE_GAPS) if len(set(map(len, rows))) == 1 else ():
-        ends = [row[row.index(gap) :] for row in rows if gap in row]
-        if all(set(end) == {gap} for end in ends) and max(map(len, ends), default=0) > (
-            gap in _POSSIBLE_GAPS
-        ):
-            return gap
-    return None
+def padding(rows: Sequence[Row]) -> tuple[str, ...]:
+    """The words that may fill up the short rows of a grid: none has a name after it."""
+    if len(set(map(len, rows))) != 1:
+        return ()
+    marks = {"", *_GAPS, *_POSSIBLE_GAPS}
+    rows = [row for row in rows if not marks.isdisjoint(row)]
+    names = {cell for row in rows for cell, later in pairwise(row) if later not in marks}
+    repeated = (gap for gap in _POSSIBLE_GAPS if any(row.count(gap) > 1 for row in rows))
+    return tuple(gap for gap in (*_GAPS, *repeated) if gap not in names)
+
+
+def has_floats(rows: Sequence[Row], gaps: tuple[str, ...]) -> bool:
+    """Whether a padded grid has only whole numbers, some of which are written like 12.0."""
+    cells = set().union(*rows) if gaps else set()
+    numbers = cells.difference([""], gaps)
+    if numbers == cells or not any(cell.endswith(".0") for cell in numbers):
+        return False
+    return all(cell.removesuffix(".0").isdecimal() for cell in numbers)
 
 
 def is_one_hot(rows: list[Row]) -> bool:
     """Two columns of flags, beside a first, show that they are not just two vertices' names."""
-    width = min(max(map(len, rows), default=0), SAMPLE_COLUMNS)
-    later = [column(rows, i) for i in range(1, width)]
-    return any(later) and sum(map(are_flags, later)) >= max(0.8 * len(later), 2)
+    if len(set(map(len, rows))) != 1:
+        return False
+    later = [column(rows, i) for i in range(1, min(len(rows[0]), SAMPLE_COLUMNS))]
+    return any(later) and sum(map(are_counts, later)) >= max(0.8 * len(later), 2)
 
 
 def shape_of(rows: list[Row]) -> str:
     """Of the rows of data: "one-hot", "lists", or "columns" for memberships and categories."""
     if is_one_hot(rows):
         return "one-hot"
-    if gap := padding(rows):
-        rows = [[cell * (cell != gap) for cell in row] for row in rows]
+    if gaps := padding(rows):
+        rows = [[cell * (cell not in gaps) for cell in row] for row in rows]
     is_padded = len(set(map(extent, rows))) > 1 and all(all(row[1 : extent(row)]) for row in rows)
     if len(set(map(len, rows))) > 1 or (is_padded and shares_values(rows)):
         return "lists"

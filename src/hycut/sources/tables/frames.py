@@ -128,4 +128,5 @@ def _open_pandas(name: str, frame: Any) -> Table:
         list(map(str, frame.columns)),
         lambda positions: [pandas_column(frame.iloc[:, position]) for position in positions],
         by_row(name),
+        levels=levels,
     )

@@ -1,10 +1,14 @@
 """JSON lines: an object for each row. Arrow parses them."""
 
 import re
+from dataclasses import replace
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import json
 
+from hycut.base.arrow import Arrow
+from hycut.base.errors import InputError
 from hycut.sources.files.streams import File, arrow_owned, intact
 from hycut.sources.tables.table import Table
 
@@ -28,7 +32,16 @@ def open_file(file: File) -> Table:
             table = json.read_json(pa.BufferReader(buffer), reading, parsing).select(
                 table.column_names
             )
-    return Table.of_arrow(file.name, table)
+    whole = Table.of_arrow(file.name, table)
+    return replace(whole, load=lambda at: [_exact(file.name, own) for own in whole.load(at)])
+
+
+def _exact(name: str, column: Arrow) -> Arrow:
+    """Arrow rounds integers of over 64 bits to floats, which would merge them as ids."""
+    values = pc.list_flatten(column, recursive=True) if pa.types.is_list(column.type) else column
+    if pa.types.is_floating(values.type) and (pc.max(pc.abs(values)).as_py() or 0) >= 2**63:
+        raise InputError(f"{name} has numbers too long to read exactly. Put them in quotes.")
+    return column
 
 
 def _as_text(kind: pa.DataType) -> pa.DataType:

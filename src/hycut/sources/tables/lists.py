@@ -1,5 +1,7 @@
 """Cells that list several ids, as a column of lists or as texts such as "a; b; c"."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -42,12 +44,13 @@ def _split_distinct(cells: Coded, split: str, table: Table) -> Arrow:
 
 
 def _split(cells: Arrow, split: str) -> Arrow:
-    """pandas saves a list as "['a', 'b']", whose brackets and quotes are not part of the names."""
+    """pandas saves a list as "['a', 'b']" and an array as "['a' 'b']". Both hold just a and b."""
     for quote in ("[\"']", ""):
-        listed = rf"^\s*(\[({quote}.*{quote})?\])?\s*$"
+        listed = rf"(?s)^\s*(\[({quote}.*{quote})?\])?\s*$"
         if all(_all_match(some, listed) for some in (cells[:100], cells)):
             inside = pc.replace_substring_regex(cells, rf"^\s*\[{quote}|{quote}\]\s*$|^\s*\[\]", "")
-            return pc.split_pattern_regex(inside, rf"{quote} *\Q{split}\E *{quote}")
+            between = rf"( *\Q{split}\E *|\s+)" if quote else rf" *\Q{split}\E *"
+            return pc.split_pattern_regex(inside, quote + between + quote)
     return pc.split_pattern(cells, split)
 
 
@@ -63,6 +66,8 @@ def hidden_list(ids: Arrow, rows_are_unique: bool, any_will_do: bool) -> tuple[s
     table of lists, one sign is enough, or with `any_will_do` the separator alone.
     """
     sample = ids[:_SAMPLE].to_pylist() if ids.type == TEXT else []
+    if array := next((cell for cell in sample if re.fullmatch(r"(?s)\['.*'\s+'.*'\]", cell)), None):
+        return ",", array
     for separator in _SEPARATORS:
         holding = [cell for cell in sample if separator in cell]
         if len(sample) < 2 or 4 * len(holding) <= len(sample):

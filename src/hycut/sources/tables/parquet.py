@@ -13,7 +13,7 @@ from hycut.base.threads import parallel, thread_count
 from hycut.sources.files.limits import check_expansion
 from hycut.sources.files.streams import File, intact
 from hycut.sources.tables.cells import plain
-from hycut.sources.tables.table import Table, by_row
+from hycut.sources.tables.table import Table, by_row, levels_of
 
 _BATCH_ROWS = 2**20
 
@@ -23,7 +23,7 @@ def open_file(file: File) -> Table:
     with intact(file.name, "a Parquet file"):
         opened = parquet.ParquetFile(pa.BufferReader(buffer))
         metadata, schema = opened.metadata, opened.schema_arrow
-        names = schema.names
+        names, levels = schema.names, levels_of(schema)
         spans = {
             group: share(metadata.row_group(group).num_rows)
             for group, share in file.share.pieces(metadata.num_row_groups)
@@ -42,7 +42,7 @@ def open_file(file: File) -> Table:
         )
         return [plain(table[place]) for place in places]
 
-    return Table(file.name, names, load, by_row(file.name), file.size)
+    return Table(file.name, names, load, by_row(file.name), file.size, levels=levels)
 
 
 def check_size(file: File, columns: list[str]) -> None:

@@ -20,7 +20,7 @@ from hycut.sources.files.text import (
 )
 from hycut.sources.layout.settle import Layout
 from hycut.sources.layout.titles import COMMENT_TAIL
-from hycut.sources.tables.cells import Coded, encode, tidy
+from hycut.sources.tables.cells import Coded, as_whole, encode, tidy
 from hycut.sources.tables.table import Table
 
 
@@ -48,6 +48,9 @@ def read_lines(file: File, layout: Layout) -> Lines:
     quotes = _has_quoted_cells(file, data, separator)
     tokens = tokenize(file.name, data, separator, quotes)
     cells = encode(tokens.cells)
+    # A name in quotes is no padding, and no float.
+    cells = cells.without(layout.padding) if layout.padding else cells
+    cells = cells.mapped(as_whole(cells.distinct)) if layout.has_floats else cells
     cells = cells.mapped(_unquoted(cells.distinct)) if quotes else cells
     return Lines(tokens.offsets, cells, n_comments)
 

@@ -58,7 +58,7 @@ def read_seeds(source: Any, vertices: Ids, encoding: str | None) -> list[str]:
     Only a usual heading is skipped, with what is above it: any other line may be a misspelt seed.
     """
     columns = read_columns(
-        source, Options(header=False, encoding=encoding), Expected(least_width=1, ragged=True)
+        source, Options(header=False, encoding=encoding), Expected(least_width=1)
     )
     cells = [column.to_pylist() for column in columns.table.columns]
     if len(cells) > 1:

@@ -22,7 +22,8 @@ class Table:
     """Columns with names, some perhaps blank, from a file or a data frame called `name`.
 
     `load` gives the columns at the listed positions, as stored, and `where` names a row of them.
-    `file_size` is given if a repeated cell is stored only once, and `layout` for text.
+    `file_size` is given if a repeated cell is stored only once, and `layout` for text. `levels` are
+    the names of the columns that hold a pandas index.
     """
 
     name: str
@@ -31,11 +32,15 @@ class Table:
     where: Where
     file_size: int | None = None
     layout: Layout | None = None
+    levels: Sequence[str] = ()
 
     @classmethod
     def of_arrow(cls, name: str, table: pa.Table) -> "Table":
         """Wrap columns that are in memory already."""
-        return cls(name, table.column_names, lambda at: [plain(table[i]) for i in at], by_row(name))
+        names, levels = table.column_names, levels_of(table.schema)
+        return cls(
+            name, names, lambda at: [plain(table[i]) for i in at], by_row(name), levels=levels
+        )
 
     def head(self, position: int) -> list[str]:
         """The first cells of a column, as text."""
@@ -47,7 +52,8 @@ class Table:
     @cached_property
     def indexes(self) -> list[int]:
         """The columns that only label the rows, as pandas and R save them."""
-        return index_columns(self.names, self.head)
+        stored = [i for i, name in enumerate(self.names) if name in self.levels]
+        return stored or index_columns(self.names, self.head)
 
     def filled_columns(self, positions: Sequence[int]) -> dict[int, Arrow]:
         """The columns by position, less those that have neither a name nor a value."""
@@ -90,6 +96,12 @@ class Table:
         if not any(self.names):
             return f"numbered 1 to {len(self.names):,}"
         return listing(map(self.label, range(len(self.names))))
+
+
+def levels_of(schema: pa.Schema) -> list[str]:
+    """The columns in which pandas has stored its index."""
+    stored = (schema.pandas_metadata or {}).get("index_columns", ())
+    return [name for name in stored if isinstance(name, str)]
 
 
 def by_row(name: str, rows_before: int = 0) -> Where:

@@ -80,7 +80,7 @@ def _id_column(table: Table, columns: dict[int, Arrow]) -> int | None:
             return position
     if not columns:
         return None
-    first = min(columns)
+    first = next(filter(columns.__contains__, table.indexes), min(columns))
     return first if first in table.indexes or _holds_words(columns[first]) else None
 
 

@@ -130,12 +130,12 @@ def _features_and_ids(
     ids = None if id_column is None else cells.pop(id_column)
     if ids is None and (index := row_names(source)) is not None:
         ids = encode(index)
-        cells = {i: own for i, own in cells.items() if table.names[i] not in source.index.names}
     # Cut into ranges, a saved index would join rows for being near each other in the file.
     for i in filter(cells.__contains__, table.indexes):
         labels = cells.pop(i)
         ids = ids or labels
-        notice(f"{table.name}: took column {i + 1} for the labels of the rows.")
+        if not table.levels:
+            notice(f"{table.name}: took column {i + 1} for the labels of the rows.")
     if not cells:
         raise InputError(f"{table.name} has no column left to describe its rows.")
     names = [ids or next(iter(cells.values()))]
