@@ -123,7 +123,7 @@ def test_frames():
     pd = pytest.importorskip("pandas")
     baskets = random_baskets()
     index = range(100, 100 + len(baskets))
-    wide = pd.DataFrame(baskets, index)
+    wide = pd.DataFrame(padded(baskets, None), index)
     hot = pd.DataFrame(flags(baskets, False, True), index, GOODS)
     for frame in wide, hot, hot.astype(int), hot.astype(pd.SparseDtype(bool)):
         hg = hycut.read(frame, **next(iter(offered(frame).choices.values())))
@@ -236,7 +236,7 @@ def right_offer_exists(source, baskets):
 def test_padded_numbers(tmp_path, kind, index, header):
     pd = pytest.importorskip("pandas")
     numbers = [[str(20 + GOODS.index(good)) for good in own] for own in random_baskets()]
-    frame = pd.DataFrame(numbers).astype(float).astype(kind).astype({0: int})
+    frame = pd.DataFrame(padded(numbers, None)).astype(float).astype(kind).astype({0: int})
     frame.to_csv(tmp_path / "in.csv", index=index, header=header)
     assert right_offer_exists(tmp_path / "in.csv", numbers)
 
@@ -247,7 +247,10 @@ def test_a_stored_index_names_the_rows(tmp_path, name, suffix):
     pd = pytest.importorskip("pandas")
     baskets, path = random_baskets(), tmp_path / f"in.{suffix}"
     index = pd.Index(np.random.default_rng(0).permutation(len(baskets)), name=name)
-    hot, wide = pd.DataFrame(flags(baskets, 0, 1), index, GOODS), pd.DataFrame(baskets, index)
+    hot, wide = (
+        pd.DataFrame(flags(baskets, 0, 1), index, GOODS),
+        pd.DataFrame(padded(baskets, None), index),
+    )
     for frame in hot, wide.rename(columns=str):
         getattr(frame, f"to_{suffix}")(path)
         hg = hycut.read(path, **next(iter(offered(path).choices.values())))

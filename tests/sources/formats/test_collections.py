@@ -11,7 +11,7 @@ import hycut
 from hycut import InputError
 
 KONECT = "% bip posweighted\n% 4 2 3\n1 1 2 \n1 2 1 \n2\t2 3 \n2 3 0.5 1700000000\n"
-GMT = "GLYCOLYSIS\thttp://a.example/g, h\tHK1\tPKM\t\nTCA CYCLE\t\tCS\tPKM\tIDH1\n"
+GMT = 'GLYCOLYSIS\t"Sugar" use, early\tHK1\tPKM\t\nTCA CYCLE\t\tCS\tPKM\tIDH1\n'
 METIS = "% a path and a lone vertex\n4 2 011\n5 2 7\n6 1 7 3 9\n% halfway\n1 2 9\n2\n"
 ARFF = """% Cheeses
 @RELATION cheese

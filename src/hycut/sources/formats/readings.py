@@ -13,7 +13,7 @@ from hycut.sources.layout.sample import SAMPLE_ROWS, Row, column
 from hycut.sources.layout.settle import Expected
 from hycut.sources.tables.lists import hidden_list, holds_lists
 from hycut.sources.tables.opening import open_table
-from hycut.sources.tables.table import Table
+from hycut.sources.tables.table import Table, first_cells
 
 Ways = dict[str, dict[str, Any]]
 
@@ -33,8 +33,9 @@ def readings(source: Any, options: Options) -> Ways:
     if table.layout is not None:
         rows = list(table.layout.rows)
     else:
-        rows = list(map(list, zip(*map(table.head, everything), strict=True)))
-        for i in (i for i, own in enumerate(table.load(everything)) if holds_lists(own)):
+        loaded = table.load(everything)
+        rows = list(map(list, zip(*map(first_cells, loaded), strict=True)))
+        for i in (i for i, own in enumerate(loaded) if holds_lists(own)):
             name = table.label(i)
             ways[f"If each row is an edge, with its vertices in {quoted(name)}"] = {"vertex": name}
     cells = [[cell for i, cell in enumerate(row) if i not in table.indexes] for row in rows]

@@ -56,7 +56,7 @@ def numbers_columns(rows: list[Row]) -> Evidence:
     heads = rows[0][rows[0][0] in ("", "Unnamed: 0") :]
     if heads[:1] != ["0"] or not counts_up(heads):
         return Evidence.DATA
-    if heads != rows[0] or are_words(rows[1:]):
+    if heads != rows[0] or any(are_words([column(rows[1:], i)]) for i in range(len(heads))):
         return Evidence.TYPED
     is_padded = set(map(len, rows)) == {len(heads)} and not all(map(all, rows))
     return Evidence.NONE if is_padded or len(heads) > 4 else Evidence.DATA

@@ -151,14 +151,13 @@ def settle_list(file: File, options: Options) -> Layout:
     if has_header:
         rows, bare, lines = rows[1:], bare[1:], lines[1:] or [sample.count("\n")]
         sample = "\n" * lines[0] + sample.split("\n", lines[0])[-1]
-    firsts, is_literal = [row[0] for row in rows], options.separator and options.header is False
-    has_index = not is_literal and (
-        bool(shapes.index_columns(names, lambda i: firsts * (i == 0)))
-        or (len(rows) > 2 and shapes.counts_up(firsts) and shapes.are_words([r[1:] for r in bare]))
-    )
+    is_literal = options.separator and options.header is False
+    has_index = not is_literal and shapes.has_index(names, rows, bare)
     if has_index and options.id is None:
         notice(f"{name}: took the first column for the numbers of the lines.")
     padding = () if is_literal else shapes.padding(rows)
+    if used := [gap for gap in padding if any(gap in row for row in rows)]:
+        notice(f"{name}: took {listing(used)} for padding.")
     has_floats = not is_literal and shapes.has_floats(rows, padding)
     if options.separator is None:
         lists.check_format(file, whole, rows)

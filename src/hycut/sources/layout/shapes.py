@@ -25,6 +25,17 @@ def index_columns(names: Sequence[str], cells: Callable[[int], list[str]]) -> li
     return [i for i, own in values.items() if len(set(own)) == len(own) > len(unnamed[i]) / 2]
 
 
+def has_index(names: Sequence[str], rows: list[Row], bare: list[Row]) -> bool:
+    """Whether a list's lines start with their numbers. In `bare`, a quoted name is a bare quote."""
+    firsts = [row[0] for row in rows]
+    if index_columns(names, lambda i: firsts * (i == 0)):
+        return True
+    if len(rows) < 3 or max(map(len, rows)) < 3 or not counts_up(firsts):
+        return False
+    is_padded = len(set(map(len, rows))) == 1 < len(set(map(extent, rows)))
+    return is_padded or are_words([row[1:] for row in bare])
+
+
 def counts_up(cells: Sequence[str]) -> bool:
     """Whether the cells are 0, 1, 2 and so on, or the same from 1."""
     first = int(cells[0] == "1") if cells else 0
@@ -87,7 +98,7 @@ def is_one_hot(rows: list[Row]) -> bool:
 
 def shape_of(rows: list[Row]) -> str:
     """Of the rows of data: "one-hot", "lists", or "columns" for memberships and categories."""
-    if is_one_hot(rows):
+    if is_one_hot(rows[len(rows) > 3 :]):  # the first may be a header of numbers
         return "one-hot"
     if gaps := padding(rows):
         rows = [[cell * (cell not in gaps) for cell in row] for row in rows]

@@ -46,8 +46,7 @@ class Table:
         """The first cells of a column, as text."""
         if self.layout is not None:
             return [row[position] if position < len(row) else "" for row in self.layout.rows]
-        cells = self.load([position])[0][:SAMPLE_ROWS].to_pylist()
-        return ["" if cell is None or cell != cell else str(cell) for cell in cells]
+        return first_cells(self.load([position])[0])
 
     @cached_property
     def indexes(self) -> list[int]:
@@ -96,6 +95,11 @@ class Table:
         if not any(self.names):
             return f"numbered 1 to {len(self.names):,}"
         return listing(map(self.label, range(len(self.names))))
+
+
+def first_cells(column: Arrow) -> list[str]:
+    cells = column[:SAMPLE_ROWS].to_pylist()
+    return ["" if cell is None or cell != cell else str(cell) for cell in cells]
 
 
 def levels_of(schema: pa.Schema) -> list[str]:
