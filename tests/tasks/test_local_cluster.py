@@ -91,3 +91,45 @@ def test_mistakes(seeds, options, message):
 def test_part_of_a_lone_edge_is_not_clear():
     found = hycut.local_cluster(Hypergraph([[0, 1, 2]]), [0])
     assert (found.conductance, found.clear) == (1, False)
+
+
+def counted_blocks(rng, size=100, count=8):
+    inside = rng.integers(size, size=(count, 3 * size, 3)) + size * np.arange(count)[:, None, None]
+    edges = np.vstack([*inside, rng.integers(size * count, size=(size * count // 2, 3))])
+    return edges, rng.geometric(0.5, len(edges))
+
+
+def test_heavy_edges_make_no_community_by_chance():
+    edges, counts = counted_blocks(np.random.default_rng(0))
+    hg, misses = Hypergraph(edges.tolist(), counts, vertices=range(800)), 0
+    for seed in range(0, 800, 20):
+        found, block = hycut.local_cluster(hg, [seed]).mask, np.arange(800) // 100 == seed // 100
+        misses += (found ^ block).sum() > 20
+    assert misses <= 2
+
+
+def test_small_communities_of_heavy_edges_stay_clear():
+    pairs = [[a, b] for a in range(500) for b in range(a - a % 5, a)]
+    noise = np.random.default_rng(0).integers(500, size=(1500, 2)).tolist()
+    found = hycut.local_cluster(Hypergraph(pairs + noise, [10] * len(pairs) + [1] * 1500), [7])
+    assert (found.members.tolist(), found.clear) == ([5, 6, 7, 8, 9], True)
+
+
+@pytest.mark.parametrize("cost", ["all-or-nothing", "clique"])
+def test_repeats_are_weights(cost):
+    edges, counts = counted_blocks(rng := np.random.default_rng(1))
+    weighted = Hypergraph(edges.tolist(), counts)
+    repeated = Hypergraph(rng.permuted(rng.permutation(edges.repeat(counts, 0)), axis=1).tolist())
+    for seed in range(0, 800, 80):
+        one, other = (hycut.local_cluster(hg, [seed], cost) for hg in (weighted, repeated))
+        assert one.members.tolist() == other.members.tolist()
+        assert one.conductance == pytest.approx(other.conductance)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_edges_of_the_same_vertices_may_cost_otherwise(family):
+    rng = np.random.default_rng(3)
+    hg = random_hypergraph(rng, n=6, n_edges=40, max_size=3)
+    cost, w = example(family, hg, rng)
+    found = hycut.local_cluster(hg, [0], cost)
+    assert found.cut == pytest.approx(brute_cut(hg, w, set(found.members)), abs=1e-9)

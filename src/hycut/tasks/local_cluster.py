@@ -26,6 +26,9 @@ _CLEAR = 1.1
 # No set up to this many times its size may be better, or the dip was only noise in the ranking.
 _LASTING = 1.4
 
+# A few heavy edges can make a dip by chance, so a cut is raised by so many standard deviations.
+_DEVIATIONS = 4
+
 # Mass beyond this many times the region's volume no longer travels; then the sources move out.
 _SATURATED = 30
 
@@ -76,7 +79,7 @@ class LocalCluster:
 
 
 class _Candidate(NamedTuple):
-    """A set, by positions. Its `score` is its cut over its volume and the rest's share of all."""
+    """A set, by positions. Its `score` is about its cut over its volume and the rest's share."""
 
     positions: Array
     score: float
@@ -139,10 +142,11 @@ def local_cluster(
     if size:
         least, most = max(least, size // 2), max(least, size)
 
-    tried = []
+    tried: list[_Candidate] = []
     for candidate, _ in _candidates(whole, hypergraph.by_vertex, live, least, most):
-        tried.append(candidate)
-        if candidate.clear:
+        is_beaten = any(_CLEAR * earlier.score < candidate.score for earlier in tried)
+        tried.append(candidate._replace(clear=candidate.clear and not is_beaten))
+        if tried[-1].clear:
             break
     best = tried[-1] if tried[-1].clear else min(reversed(tried), key=lambda found: found.score)
     outside = _volume_up_to(whole.degrees, 2 * best.volume) - best.volume
@@ -195,7 +199,8 @@ def _candidates(
         volumes, cuts = volumes[: len(order)], region.prefix_cuts(order)
         outside = 1 - volumes / _volume_up_to(whole.degrees, 64 * volumes[-1])
         scores = np.full(len(order), np.inf)
-        np.divide(cuts / volumes, outside, scores, where=outside > 1e-13)
+        ratios = _allowing_for_luck(cuts, volumes, region.variances()[order].cumsum(), len(seeds))
+        np.divide(ratios, outside, scores, where=outside > 1e-13)
         last, clear = _boundary(scores, len(seeds), least)
         score = scores[last] if len(order) >= least or not cuts[last] else np.inf
         numbers = float(score), float(cuts[last]), float(volumes[last])
@@ -224,6 +229,16 @@ def _candidates(
         degrees = region.bound.degrees
         if depth * degrees[sources].sum() > _SATURATED * degrees.sum():
             sources, depth = order, float(_GROWTH)
+
+
+def _allowing_for_luck(cuts: Array, volumes: Array, variances: Array, n_seeds: int) -> Array:
+    """Each prefix's cut over its volume, less favourable where it rests on a few heavy edges.
+
+    None is raised above the seeds' own ratio, or the allowance would itself make dips.
+    """
+    ratios = cuts / volumes
+    raised = ratios + _DEVIATIONS * np.sqrt(ratios.clip(0) * variances) / volumes
+    return np.minimum(raised, np.maximum(ratios, ratios[:n_seeds][-1]))
 
 
 def _boundary(scores: Array, n_seeds: int, least: int) -> tuple[int, bool]:

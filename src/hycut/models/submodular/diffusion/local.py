@@ -9,9 +9,12 @@ than there is mass, and no edge without one of them carries anything.
 import numpy as np
 
 from hycut.base.arrays import Array, frozen
+from hycut.base.backends.seam import Incident
 from hycut.base.costs import BoundCost
+from hycut.base.costs.bound import CARDINALITY, TABLE
 from hycut.base.rows import Rows
 from hycut.models.cuts.sweeps import cut_steps
+from hycut.models.mixture.distinct import distinct_edges
 from hycut.models.submodular.diffusion.parts import part_of
 from hycut.models.submodular.diffusion.quadratic import Flows, solve_quadratic
 
@@ -35,7 +38,7 @@ class Region:
     ----------
     vertices : array of positions in the whole hypergraph
     bound : BoundCost
-        The edges of the open vertices, with the degrees of the whole.
+        The edges of the open vertices, with repeats merged, and with the degrees of the whole.
     """
 
     def __init__(self, whole: BoundCost, by_vertex: Rows, seeds: Array) -> None:
@@ -43,6 +46,7 @@ class Region:
         self._whole, self._by_vertex = whole, by_vertex
         self.vertices, self._is_open = seeds.astype(np.int64), np.zeros(len(seeds), bool)
         self._edges, self._pins = np.empty(0, np.int64), np.empty(0, np.uint32)
+        self._seen, self._weights = np.empty(0, np.int64), np.empty(0)
         self._flows = Flows(np.empty(0), np.empty(0))
         self._open(np.arange(len(seeds)))
 
@@ -94,14 +98,32 @@ class Region:
         cuts[cuts <= 1e-13 * np.abs(steps).cumsum()] = 0
         return cuts
 
+    def variances(self) -> Array:
+        """How much each open vertex's degree would vary if its edges' weights were drawn again."""
+        bound, count = self.bound, len(self.vertices)
+        if (bound.weights == bound.weights[0]).all():
+            return np.zeros(count)
+        weights, theta = (
+            own.repeat(np.diff(bound.offsets)) for own in (bound.weights, bound.theta)
+        )
+        means = np.bincount(bound.pins, weights, count) / np.bincount(bound.pins, None, count).clip(
+            1
+        )
+        return np.bincount(bound.pins, (theta * (1 - means[bound.pins] / weights)) ** 2, count)
+
     def _open(self, fresh: Array) -> None:
         if not len(fresh):
             return
         self._is_open[fresh] = True
         edges = self._by_vertex.indices[self._by_vertex.entries_of(self.vertices[fresh])[1]]
-        # Old edges keep their places, and so their flows.
-        self._edges = _extended(self._edges, edges[self._whole.theta[edges] > 0])[0]
+        new = _extended(self._seen, edges[self._whole.theta[edges] > 0])[0][len(self._seen) :]
+        # All copies of an edge arrive together. Old edges keep their places, and so their flows.
+        kept, totals = _merged(part_of(self._whole, new).bound)
+        self._seen, self._edges = np.append(self._seen, new), np.append(self._edges, new[kept])
+        self._weights = np.append(self._weights, totals)
         part = part_of(self._whole, self._edges).bound
+        theta = part.theta / part.weights * self._weights
+        part = part._replace(weights=frozen(self._weights), theta=frozen(theta))
         self.vertices, pins = _extended(self.vertices, part.pins[len(self._pins) :])
         self._pins = np.append(self._pins, pins)
         self._is_open = _padded(self._is_open, len(self.vertices))
@@ -109,6 +131,28 @@ class Region:
         self._flows = Flows(_padded(y, len(self._pins)), _padded(phi, len(self._edges)))
         degrees = self._whole.degrees[self.vertices]
         self.bound = part._replace(pins=frozen(self._pins), degrees=frozen(degrees))
+
+
+def _merged(bound: BoundCost) -> tuple[Array, Array]:
+    """One of each set of edges that differ only in weight, in a fixed order, and their totals."""
+    marks = _marks(bound) if bound.kinds.any() else None
+    edges = Rows(bound.offsets, bound.pins, len(bound.degrees), marks)
+    distinct = distinct_edges(Incident(edges, bound.weights, bound.weights))
+    return distinct.rows, distinct.weights
+
+
+def _marks(bound: BoundCost) -> Array:
+    """One number for each pin, which stands for all that its part in the cost depends on."""
+    kinds, owners = bound.kinds, np.arange(len(bound.kinds)).repeat(np.diff(bound.offsets))
+    is_positional = kinds >= TABLE
+    starts = bound.starts * (is_positional | (kinds == CARDINALITY))
+    units = (bound.theta / bound.weights).astype(np.float32)
+    marks = (starts + np.e * kinds + np.sqrt(2) * units)[owners]
+    places = (np.arange(len(owners)) - bound.offsets[owners]) * is_positional[owners]
+    # Irrational factors keep the traits from making up for each other.
+    for trait in filter(len, (places, bound.directions, bound.pin_weights)):
+        marks = np.pi * marks + trait
+    return marks
 
 
 def _extended(known: Array, items: Array) -> tuple[Array, Array]:
