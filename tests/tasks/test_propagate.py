@@ -1,3 +1,5 @@
+import pickle
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ import hycut
 from hycut import Hypergraph
 from hycut.base.hypergraph import HEAD, TAIL
 
-METHODS = ["linear", "zhou", "nonlinear"]
+METHODS = ["model", "linear", "zhou", "nonlinear"]
 
 
 def test_zhou_is_the_closed_form():
@@ -57,7 +59,7 @@ def test_labels_reach_the_far_end_of_a_path(method):
     assert found.labels.tolist() == ["left"] * 500 + ["right"] * 500
 
 
-@pytest.mark.parametrize("method", ["linear", "nonlinear"])
+@pytest.mark.parametrize("method", ["model", "linear", "nonlinear"])
 def test_many_classes_with_unequal_numbers_of_labels(method):
     hg, truth = hycut.planted("P1", clusters=20, vertices=60)
     chosen = np.concatenate([np.flatnonzero(truth == c)[: 2 + c] for c in range(20)])
@@ -206,3 +208,73 @@ def test_minus_one_does_not_mean_unlabelled():
     assert hycut.propagate(path, [1, None, None, -1]).labels.tolist() == [1, 1, -1, -1]
     with pytest.raises(hycut.InputError, match="use None or NaN"):
         hycut.propagate(path, np.array([0, -1, -1, 1]))
+
+
+def noisy_blocks(sizes, noise, rng):
+    """Triples at a mean degree of 10, of which the share `noise` ignore the blocks."""
+    truth, n = np.repeat(np.arange(len(sizes)), sizes), sum(sizes)
+    edges = [rng.choice(n, (int(n * 10 * noise / 3), 3))]
+    for block, size in enumerate(sizes):
+        count = int(size * 10 * (1 - noise) / 3)
+        edges.append(rng.choice(np.flatnonzero(truth == block), (count, 3)))
+    return Hypergraph(np.vstack(edges).tolist(), vertices=range(n)), truth
+
+
+def some_labels(truth, counts, rng):
+    picks = [rng.choice(np.flatnonzero(truth == c), n, False) for c, n in enumerate(counts)]
+    return {v: truth[v] for v in np.concatenate(picks).tolist()}
+
+
+@pytest.mark.parametrize("n_wrong", [0, 2])
+@pytest.mark.parametrize(
+    ("sizes", "counts"),
+    [
+        ([800, 800], [200, 10]),
+        ([800, 800], [600, 8]),
+        ([1500, 150], [10, 60]),
+        ([1200, 400, 100], [10, 10, 10]),
+    ],
+)
+def test_unequal_labels_and_classes(sizes, counts, n_wrong):
+    hg, truth = noisy_blocks(sizes, 0.3, rng := np.random.default_rng(0))
+    labels = some_labels(truth, counts, rng)
+    labels |= dict.fromkeys(list(labels)[:n_wrong], 1)
+    found = hycut.propagate(hg, labels)
+    assert min((found.labels == truth)[truth == c].mean() for c in range(len(sizes))) > 0.9
+    assert all(found.labels[v] == label for v, label in labels.items())
+
+
+def test_a_class_of_several_clusters():
+    hg, blocks = noisy_blocks([150] * 8, 0.1, rng := np.random.default_rng(1))
+    labels = {v: block % 2 for v, block in some_labels(blocks, [8] * 8, rng).items()}
+    assert (hycut.propagate(hg, labels).labels == blocks % 2).mean() > 0.97
+
+
+@pytest.mark.parametrize("astray", [0, 0.3])
+def test_confidence_is_calibrated(astray):
+    hg, truth = noisy_blocks([600] * 3, 0.5, rng := np.random.default_rng(2))
+    truth = np.where(rng.random(len(truth)) < astray, rng.integers(3, size=len(truth)), truth)
+    found = hycut.propagate(hg, some_labels(truth, [100] * 3, rng))
+    assert found.confidence.mean() == pytest.approx((found.labels == truth).mean(), abs=0.05)
+
+
+def test_confidence_survives_pickling():
+    hg, truth = noisy_blocks([100] * 2, 0.5, rng := np.random.default_rng(3))
+    found = hycut.propagate(hg, some_labels(truth, [9, 9], rng))
+    copy = pickle.loads(pickle.dumps(found))
+    assert np.array_equal(copy.confidence, found.confidence)
+
+
+def test_any_hypergraph_gets_labels_and_probabilities():
+    rng = np.random.default_rng(4)
+    for _ in range(30):
+        n = int(rng.integers(3, 60))
+        edges = [rng.choice(n, rng.integers(1, 4), False) for _ in range(rng.integers(1, 3 * n))]
+        weights = rng.choice([0, 1, 1, 1e6], len(edges))
+        pin_weights = [rng.choice([0, 1, 1, 5], len(edge)) for edge in edges]
+        hg = Hypergraph(edges, weights, pin_weights=pin_weights, vertices=range(n))
+        labels = {v: int(rng.integers(4)) for v in rng.choice(n, rng.integers(1, n + 1)).tolist()}
+        found = hycut.propagate(hg, labels)
+        reached = np.isin(hg.components, hg.components[list(labels)])
+        assert found.scores.sum(axis=1) == pytest.approx(reached.astype(float))
+        assert np.array_equal((found.confidence > 0) & (found.confidence <= 1), reached)

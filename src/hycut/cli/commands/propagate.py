@@ -6,6 +6,7 @@ from typing import Any
 import hycut
 from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
+from hycut.cli.method_options import Seed
 from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.terminal import say
 
@@ -22,6 +23,7 @@ def propagate(
     alpha: float = 0.05,
     tol: float = 1e-4,
     skip_unknown: bool = False,
+    rng: Seed = 0,
     source: Source = DEFAULT_SOURCE,
 ) -> None:
     """Label every vertex, from the labels of a few.
@@ -37,7 +39,7 @@ def propagate(
     column
         Its column of labels, if it has several to choose from and none is called label.
     method
-        linear (the default), zhou, or nonlinear, which --cost also selects.
+        model (the default), linear, zhou, or nonlinear, which --cost also selects.
     alpha
         The probability of a restart. The smaller it is, the further labels travel.
     tol
@@ -52,7 +54,7 @@ def propagate(
     hypergraph = source.read(file)
     reading: Any = {"column": column, "skip_unknown": skip_unknown, "encoding": source.encoding}
     result = hycut.propagate(
-        hypergraph, labels, resolved, method=method, alpha=alpha, tol=tol, **reading
+        hypergraph, labels, resolved, method=method, alpha=alpha, tol=tol, rng=rng, **reading
     )
     say(
         f"Labelled {hypergraph.n_vertices - result.n_unreached:,} of {hypergraph.n_vertices:,} "

@@ -155,13 +155,15 @@ def draw_labels(
     population: Array,
     crowding: float,
     asked: Array,
+    totals: Array,
     chances: Array,
     drawn: Array,
 ) -> None:
     """Draw each listed vertex's label given all the others, and give the chance of the `asked` one.
 
     The clusters that it does not meet are taken together, at the mean `crowding`. One of them is
-    drawn as the label of a random one of the `population`, and so in proportion to its size.
+    drawn as the label of a random one of the `population`, and so in proportion to its size. The
+    chances of the clusters that it meets are added to its row of `totals`, if that has any rows.
     """
     for i in range(start, stop):
         vertex = rows[i]
@@ -186,6 +188,8 @@ def draw_labels(
         total += max(1 - share_met, 0.0) * np.exp(elsewhere - peak)
         rest = total * (bits >> np.uint64(11)) * 2.0**-53
         for cluster in met[:n_met]:
+            if len(totals):
+                totals[i, cluster] += scores[cluster] / total
             label = np.int32(cluster) if 0 <= rest < scores[cluster] else label
             rest, scores[cluster] = rest - scores[cluster], ZERO
         chances[i], drawn[i] = min(chance / total, 1.0), label

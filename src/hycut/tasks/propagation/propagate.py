@@ -1,35 +1,27 @@
-"""Spreading each class from its labelled vertices."""
+"""Labelling every vertex from the labels of a few."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
-from hycut.base.arrays import Array, frozen
-from hycut.base.backends.choice import incidence_of
-from hycut.base.costs import BoundCost, CostLike, require_submodular
+from hycut.base.arrays import Array, Rng, frozen, generator
+from hycut.base.costs import CostLike, require_submodular
 from hycut.base.errors import ConvergenceError, InputError, LimitError, choose
 from hycut.base.hypergraph import Hypergraph, check_hypergraph
 from hycut.base.names import id_columns, to_frame
 from hycut.base.output import FilePath
 from hycut.base.threads import serial_blas
-from hycut.linalg.linear_solve import precision, solve_block
-from hycut.linalg.operator import Operator
-from hycut.models.laplacians import MODELS, expand
-from hycut.models.reach import carry, roles
-from hycut.models.submodular.diffusion.quadratic import solve_quadratic
+from hycut.tasks.propagation.calibration import calibrated, evidence
+from hycut.tasks.propagation.diffusion import diffuse
 from hycut.tasks.propagation.given import Given, given_labels
+from hycut.tasks.propagation.model import ClassModel
 from hycut.tasks.seeds import restart_ratio, tolerance
 
 MAX_SCORES = 250_000_000
-METHODS = ("linear", "zhou", "nonlinear")
-
-# The second pass only smooths scores that are everywhere of one size, so it may be rough.
-_SECOND_TOL = 1000
-
-# Nonlinear levels below this share of the highest may be rounding errors.
-_FAINT = 1e-12
+METHODS = ("model", "linear", "zhou", "nonlinear")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +32,6 @@ class Propagation:
     ----------
     labels : object array
         The values that were given, or None where no label reaches. Given labels are kept.
-    confidence : array
-        The label's share of the vertex's scores: 1 if it was given, 0 if there is none. It ranks
-        the guesses, but is not a calibrated probability.
     classes : object array
         The distinct labels, in the order of their first vertices.
     scores : array, shape (n_vertices, n_classes)
@@ -55,13 +44,28 @@ class Propagation:
     """
 
     labels: Array
-    confidence: Array
     classes: Array
     scores: Array = field(repr=False)
     n_given: int
     n_unreached: int
     gap: float
     hypergraph: Hypergraph
+    _given: Given = field(repr=False)
+    _calibrate: Callable[[], Array] | None = field(repr=False)
+
+    @cached_property
+    def confidence(self) -> Array:
+        """The probability that each label is right: 1 if it was given, 0 if there is none.
+
+        It is calibrated on labels that are held back, which takes up to three more runs. Under any
+        method but the default it is only the label's share of the scores, which ranks the guesses.
+        """
+        top = self.scores.max(axis=1)
+        if self._calibrate is not None and len(self.classes) > 1:
+            with serial_blas():
+                top = self._calibrate() * (top > 0)
+            top[self._given.vertices] = 1
+        return frozen(top)
 
     def to_frame(self) -> Any:
         """A pandas frame with the columns vertex, label and confidence."""
@@ -73,18 +77,6 @@ class Propagation:
             f"Propagation({len(self.labels):,} vertices, {len(self.classes):,} classes, "
             f"{self.n_unreached:,} unreached)"
         )
-
-
-class _Spread(NamedTuple):
-    """Each class's score at each vertex, and where the scores stand above the solver's error.
-
-    The scores lie class by class, since NumPy is slow on short rows.
-    """
-
-    scores: Array
-    trusted: Array
-    gap: float
-    converged: bool
 
 
 @serial_blas()
@@ -99,8 +91,9 @@ def propagate(
     column: str | None = None,
     skip_unknown: bool = False,
     encoding: str | None = None,
+    rng: Rng = None,
 ) -> Propagation:
-    """Spread each class from its labelled vertices, and give each vertex the strongest.
+    """Label every vertex, from the labels of a few.
 
     Parameters
     ----------
@@ -111,11 +104,12 @@ def propagate(
     cost : name or object from `hycut.costs`, optional
         Any submodular cost, for the nonlinear method, which giving one selects. With a directed
         cost, labels move only from tails to heads.
-    method : {"linear", "zhou", "nonlinear"}, optional
-        ``"zhou"`` is the method of Zhou, Huang and Schölkopf (2006) as published. ``"linear"``, the
-        default, stops classes with many labels from swamping the others, and spreads its first
-        guesses once more. ``"nonlinear"`` solves `pagerank`'s problem for each class against
-        the rest, by default with the all-or-nothing cost.
+    method : {"model", "linear", "zhou", "nonlinear"}, optional
+        ``"model"``, the default, fits the model of `cluster` with the given labels held fixed,
+        starting from ``"linear"``. That is a quicker diffusion, which needs labels in proportion to
+        the classes. ``"zhou"`` is the method of Zhou, Huang and Schölkopf (2006) as published.
+        ``"nonlinear"`` solves `pagerank`'s problem for each class against the rest, by default with
+        the all-or-nothing cost.
     alpha : float in (0, 1)
         The probability of a restart, as in `pagerank`; one minus Zhou's alpha. The smaller it is,
         the further labels travel.
@@ -127,6 +121,8 @@ def propagate(
         Leave out labelled vertices that are not in the hypergraph, instead of stopping.
     encoding : str, optional
         Of a file. By default UTF-8.
+    rng : int or numpy.random.Generator, optional
+        For the default method. Equal seeds give equal results.
 
     Raises
     ------
@@ -139,7 +135,7 @@ def propagate(
     >>> propagate(hg, {"amy": "sales", "dan": "legal"}).labels.tolist()
     ['sales', 'sales', 'legal', 'legal', None, None]
     """
-    method = method or ("linear" if cost is None else "nonlinear")
+    method = method or ("model" if cost is None else "nonlinear")
     choose("method", method, dict.fromkeys(METHODS))
     if cost is not None and method != "nonlinear":
         raise InputError(f"The method {method!r} has no cost; leave out one of the two.")
@@ -156,26 +152,18 @@ def propagate(
     if method == "nonlinear":
         cost = "all-or-nothing" if cost is None else cost
         bound = require_submodular(hypergraph, cost, "propagate")
-        scores, reached, gap, converged = _nonlinear(bound, given, ratio, tol)
-        if not bound.symmetric:
-            # An inexact solve can leave a trace upstream.
-            labelled = np.bincount(vertices, minlength=n) > 0
-            reached &= carry(hypergraph, roles(hypergraph, bound), np.zeros((n, 1)), labelled)
-    else:
-        operator = expand(incidence_of(hypergraph), MODELS["zhou"]).operator()
-        scores, reached, gap, converged = _linear(operator, given, ratio, tol, method == "zhou")
-
-    reached[vertices] = True
-    scores = np.ascontiguousarray(_shares(scores, given), np.float64)
-    # Scores fade with distance, below any tolerance; the nearest trusted ones then decide.
-    if not reached.all():
-        reached = carry(hypergraph, roles(hypergraph, bound), scores, reached)
-    winners = scores.argmax(axis=1)
-    confidence = scores[np.arange(n), winners]
-    found = np.append(classes, np.array(None))[np.where(reached, winners, -1)]
-    found, confidence, classes, scores = map(frozen, (found, confidence, classes, scores))
+    scores, reached, gap, converged = diffuse(
+        hypergraph, given, ratio, tol, bound, method == "zhou"
+    )
+    calibrate = None
+    if method == "model":
+        model, start = ClassModel(hypergraph, generator(rng).spawn(1)[0]), scores
+        scores, again = model.refined(given, start), partial(_diffused, hypergraph, ratio, tol)
+        calibrate = partial(calibrated, model, again, given, evidence(start, scores))
+    found = np.append(classes, np.array(None))[np.where(reached, scores.argmax(axis=1), -1)]
+    found, classes, scores = map(frozen, (found, classes, scores))
     counts = len(vertices), int((~reached).sum())
-    result = Propagation(found, confidence, classes, scores, *counts, gap, hypergraph)
+    result = Propagation(found, classes, scores, *counts, gap, hypergraph, given, calibrate)
     if not converged:
         raise ConvergenceError(
             f"Propagation stopped at a relative error of {gap:.1e}, short of tol={tol:g}. "
@@ -185,78 +173,5 @@ def propagate(
     return result
 
 
-def _linear(operator: Operator, given: Given, ratio: float, tol: float, plain: bool) -> _Spread:
-    """Scores are densities: Zhou's over the root of the degree."""
-    shape = len(operator.mass), len(given.classes)
-    scores = np.zeros(shape, precision(operator, ratio, tol), order="F")
-    scores[given.vertices, given.codes] = 1 / operator.root_mass[given.vertices]
-    errors, gap, _ = solve_block(operator, scores, ratio, tol)
-    trusted = ratio * np.maximum(scores, 0, out=scores).sum(axis=1) > errors
-    if not plain:
-        volumes = (operator.mass * trusted).astype(scores.dtype)
-        evening = _evening(scores, volumes)
-        scores *= _evening_factors(scores, volumes, evening)
-        # What every class has at a vertex says nothing about it.
-        guesses = _shares(scores - scores.min(axis=1, keepdims=True), given)
-        guesses *= trusted[:, None]
-        solve_block(operator, guesses, ratio, min(_SECOND_TOL * tol, 0.1))
-        guesses *= _evening_factors(np.maximum(guesses, 0, out=guesses), volumes, evening)
-        scores += guesses
-    return _Spread(scores, trusted, gap, gap <= tol)
-
-
-def _nonlinear(bound: BoundCost, given: Given, ratio: float, tol: float) -> _Spread:
-    """Each class against the rest: a unit of mass enters at its labels and leaves at theirs."""
-    (vertices, codes, classes), degrees = given, bound.degrees
-    own = degrees[vertices] / (degrees.max() or 1) * np.bincount(codes)[codes]
-    units = 1 / np.where(own > 0, own, np.inf)
-    # Under a directed cost, a drain would draw on the vertices upstream of it.
-    drain = bound.symmetric / max(len(classes) - 1, 1)
-    levels, gap, converged = np.zeros((len(degrees), len(classes)), order="F"), 0.0, True
-    for code, column in enumerate(levels.T):
-        if bound.symmetric and len(classes) == 2 and code == 1:
-            column -= levels[:, 0]
-            break
-        column[vertices] = units * np.where(codes == code, 1, -drain)
-        found = solve_quadratic(bound, column, ratio * degrees, tol)
-        column[:], gap, converged = found.x, max(gap, found.gap), converged and found.converged
-    sizes = np.abs(levels).sum(axis=1)
-    trusted = (sizes > _FAINT * sizes.max()) & (degrees > 0)
-    levels -= levels.max(axis=1, keepdims=True)
-    levels /= np.median(sizes[trusted]) / len(classes) if trusted.any() else 1.0
-    return _Spread(np.exp(levels, out=levels), trusted, gap, converged)
-
-
-def _evening(scores: Array, volumes: Array) -> float:
-    """How far to even out the classes' totals, from 0 to 1.
-
-    Where a diffusion mixes well, every class lies as a thick, level layer under a faint signal,
-    and the class with the most labels would win everywhere. Where it does not, totals do no harm.
-    So this grows with the ratio of the least score to the mean, at vertices that classes contest.
-    """
-    least, sums, counts = np.full_like(volumes, np.inf), *np.zeros((2, len(volumes)), volumes.dtype)
-    for column, factor in zip(scores.T, _evening_factors(scores, volumes, 1.0), strict=True):
-        evened = column * factor
-        np.minimum(least, np.where(evened > 0, evened, np.inf), out=least)
-        sums += evened
-        counts += evened > 0
-    if not (contested := (counts > 1) & (volumes > 0)).any():
-        return 0.0
-    ratios = least[contested] * counts[contested] / sums[contested]
-    return float(np.average(ratios, weights=volumes[contested])) ** 0.5
-
-
-def _evening_factors(scores: Array, volumes: Array, power: float) -> Array:
-    """What divides each class by a power of its total, and leaves a total of 1 in all."""
-    totals = volumes @ scores
-    factors = np.where(totals > 0, totals, 1) ** -power
-    return factors / (factors @ totals or 1)
-
-
-def _shares(scores: Array, given: Given) -> Array:
-    """`scores`, scaled in place to rows that sum to 1 or to 0, with the given labels certain."""
-    scores[given.vertices] = 0
-    scores[given.vertices, given.codes] = 1
-    sums = scores.sum(axis=1, keepdims=True)
-    scores /= np.where(sums > 0, sums, 1)
-    return scores
+def _diffused(hypergraph: Hypergraph, ratio: float, tol: float, given: Given) -> Array:
+    return diffuse(hypergraph, given, ratio, tol).scores

@@ -1,0 +1,88 @@
+"""The default method: the model of `cluster`, with the given labels held fixed."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from hycut.base.arrays import Array
+from hycut.base.hypergraph import Hypergraph
+from hycut.models.mixture.fit import Mixture
+from hycut.models.mixture.sampling import class_probabilities
+from hycut.tasks.clustering.core import find_core, observer_of_placed
+from hycut.tasks.clustering.default import find_clusters
+from hycut.tasks.propagation.diffusion import shares
+from hycut.tasks.propagation.given import Given
+
+# Beside the labels in a vertex's own cluster, the model's opinion counts as so many labels.
+_OPINION = 2
+
+# A short chain can miss a class altogether, so none has less than this chance.
+_LEAST_CHANCE = 0.02
+
+
+class ClassModel:
+    """Improves a diffusion's scores. One model serves several sets of labels."""
+
+    def __init__(self, hypergraph: Hypergraph, rng: np.random.Generator) -> None:
+        self.hypergraph, self.rng = hypergraph, rng
+
+    @cached_property
+    def clusters(self) -> Array:
+        """Those found with no labels, and -1 for the unplaced."""
+        return find_clusters(find_core(self.hypergraph, None), None, self.rng).labels
+
+    def refined(self, given: Given, start: Array) -> Array:
+        """Each class's probability at each vertex, or `start` if the classes explain no edges."""
+        sizes = np.bincount(self.hypergraph.components)
+        placed = start.any(axis=1) & (sizes[self.hypergraph.components] > 1)
+        is_given = np.bincount(given.vertices, minlength=len(start)) > 0
+        if len(given.classes) < 2 or not (placed & ~is_given).any():
+            return start
+        mixture = Mixture(observer_of_placed(self.hypergraph, placed, False).observed(np.inf))
+        for proposal in _proposals(given, start, placed & ~is_given):
+            labels = proposal.argmax(axis=1)[placed].astype(np.int32)
+            mixture.count(labels, None, 2, len(given.classes))
+            chances = class_probabilities(mixture, is_given[placed], self.rng)
+            likeliest = np.unique(chances.argmax(axis=1), return_inverse=True)[1]
+            if mixture.fit(likeliest.astype(np.int32)).saving > 0:
+                break
+        else:
+            return start
+        # Where edges are few the chain wanders, and the diffusion knows which labels are near.
+        chances += _LEAST_CHANCE
+        np.multiply(chances, proposal[placed], out=chances, where=~is_given[placed, None])
+        chances /= chances.sum(axis=1, keepdims=True)
+        scores = start.copy()
+        scores[placed] = chances
+        return shares(self._with_local_labels(given, scores), given)
+
+    def _with_local_labels(self, given: Given, scores: Array) -> Array:
+        """A class may span several clusters, and the model give it one that the labels do not."""
+        guesses, k = scores.argmax(axis=1), scores.shape[1]
+        clustered = np.flatnonzero((self.clusters >= 0) & scores.any(axis=1))
+        cells = np.full(len(scores), -1)
+        pairs = self.clusters[clustered].astype(np.int64) * k + guesses[clustered]
+        cells[clustered] = np.unique(pairs, return_inverse=True)[1]
+        own, weights = cells[given.vertices], label_weights(given, scores)
+        # Only the cells that hold a label get a row of votes; the last row is for the rest.
+        voting = np.unique(own[own >= 0])
+        rows = np.full(cells.max() + 2, -1)
+        rows[voting] = np.arange(len(voting))
+        votes = np.zeros((len(voting) + 1, k), np.float32)
+        np.add.at(votes, (rows[own], given.codes), weights * (own >= 0) / _OPINION)
+        scores += votes[rows[cells]]
+        return scores
+
+
+def _proposals(given: Given, start: Array, guessed: Array) -> Iterator[Array]:
+    """A class may lead the diffusion for being large, or only for having many labels."""
+    yield start
+    yield shares(start / np.median(start[guessed], axis=0).clip(1e-9), given)
+
+
+def label_weights(given: Given, scores: Array) -> Array:
+    """What makes the labels a fair sample: a class with more than its share counts each less."""
+    sizes, counts = scores.sum(axis=0), np.bincount(given.codes)
+    weights = (sizes / counts)[given.codes] * len(given.codes) / sizes.sum()
+    return weights.clip(max=1)
