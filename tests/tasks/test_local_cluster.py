@@ -133,3 +133,12 @@ def test_edges_of_the_same_vertices_may_cost_otherwise(family):
     cost, w = example(family, hg, rng)
     found = hycut.local_cluster(hg, [0], cost)
     assert found.cut == pytest.approx(brute_cut(hg, w, set(found.members)), abs=1e-9)
+
+
+@pytest.mark.parametrize("unit", [1e-15, 1e160])
+def test_units_change_nothing(unit):
+    edges = [[0, 1, 2], [0, 1, 2], [2, 3], [3, 4], [4, 5], [3, 5]]
+    pin_weights = [unit * np.array(own) for own in [[1, 1, 2], [1, 2, 1], *[[1, 1]] * 4]]
+    hg = Hypergraph(edges, [1, 1, 2, 1, 1, 1], pin_weights=pin_weights)
+    found = hycut.local_cluster(hg, [0, 1], "weighted-star", max_size=2)
+    assert found.cut / unit == pytest.approx(3)

@@ -278,3 +278,11 @@ def test_any_hypergraph_gets_labels_and_probabilities():
         reached = np.isin(hg.components, hg.components[list(labels)])
         assert found.scores.sum(axis=1) == pytest.approx(reached.astype(float))
         assert np.array_equal((found.confidence > 0) & (found.confidence <= 1), reached)
+
+
+def test_a_stronger_grouping_across_the_classes():
+    rng, truth, other = np.random.default_rng(0), np.arange(600) % 2, np.arange(600) // 300
+    edges = [rng.choice(np.flatnonzero(other == i % 2), 3, False) for i in range(3000)]
+    edges += [rng.choice(np.flatnonzero(truth == i % 2), 3, False) for i in range(1200)]
+    found = hycut.propagate(Hypergraph(edges), some_labels(truth, [60, 60], rng))
+    assert (found.labels == truth).mean() > 0.75

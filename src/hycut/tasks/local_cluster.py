@@ -26,8 +26,8 @@ _CLEAR = 1.1
 # No set up to this many times its size may be better, or the dip was only noise in the ranking.
 _LASTING = 1.4
 
-# A few heavy edges can make a dip by chance, so a cut is raised by so many standard deviations.
-_DEVIATIONS = 4
+# A few heavy edges can make a dip by chance, so a set must allow for so many standard deviations.
+_DEVIATIONS = 5
 
 # Mass beyond this many times the region's volume no longer travels; then the sources move out.
 _SATURATED = 30
@@ -199,7 +199,7 @@ def _candidates(
         volumes, cuts = volumes[: len(order)], region.prefix_cuts(order)
         outside = 1 - volumes / _volume_up_to(whole.degrees, 64 * volumes[-1])
         scores = np.full(len(order), np.inf)
-        ratios = _allowing_for_luck(cuts, volumes, region.variances()[order].cumsum(), len(seeds))
+        ratios = _allowing_for_luck(cuts, volumes, region.deviations(order), len(seeds))
         np.divide(ratios, outside, scores, where=outside > 1e-13)
         last, clear = _boundary(scores, len(seeds), least)
         score = scores[last] if len(order) >= least or not cuts[last] else np.inf
@@ -231,14 +231,15 @@ def _candidates(
             sources, depth = order, float(_GROWTH)
 
 
-def _allowing_for_luck(cuts: Array, volumes: Array, variances: Array, n_seeds: int) -> Array:
+def _allowing_for_luck(cuts: Array, volumes: Array, deviations: Array, n_seeds: int) -> Array:
     """Each prefix's cut over its volume, less favourable where it rests on a few heavy edges.
 
     None is raised above the seeds' own ratio, or the allowance would itself make dips.
     """
     ratios = cuts / volumes
-    raised = ratios + _DEVIATIONS * np.sqrt(ratios.clip(0) * variances) / volumes
-    return np.minimum(raised, np.maximum(ratios, ratios[:n_seeds][-1]))
+    alone = ratios[:n_seeds][-1]
+    raised = ratios * (1 + _DEVIATIONS * deviations / volumes)
+    return np.minimum(raised, np.maximum(ratios, alone))
 
 
 def _boundary(scores: Array, n_seeds: int, least: int) -> tuple[int, bool]:

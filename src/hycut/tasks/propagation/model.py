@@ -44,8 +44,10 @@ class ClassModel:
             labels = proposal.argmax(axis=1)[placed].astype(np.int32)
             mixture.count(labels, None, 2, len(given.classes))
             chances = class_probabilities(mixture, is_given[placed], self.rng)
-            likeliest = np.unique(chances.argmax(axis=1), return_inverse=True)[1]
-            if mixture.fit(likeliest.astype(np.int32)).saving > 0:
+            likeliest = chances.argmax(axis=1)
+            used = np.unique(likeliest, return_inverse=True)[1].astype(np.int32)
+            fixed = is_given[placed]
+            if _beats_chance(likeliest[fixed], labels[fixed]) and mixture.fit(used).saving > 0:
                 break
         else:
             return start
@@ -79,6 +81,18 @@ def _proposals(given: Given, start: Array, guessed: Array) -> Iterator[Array]:
     """A class may lead the diffusion for being large, or only for having many labels."""
     yield start
     yield shares(start / np.median(start[guessed], axis=0).clip(1e-9), given)
+
+
+def _beats_chance(guesses: Array, codes: Array) -> bool:
+    """The chain may drift to a stronger grouping that cuts across the classes.
+
+    The mean recall of the given labels must be three standard errors above chance, or halfway to 1.
+    """
+    is_right, codes = guesses == codes, np.unique(codes, return_inverse=True)[1]
+    counts = np.bincount(codes)
+    recall, chance = np.mean(np.bincount(codes, is_right) / counts), 1 / len(counts)
+    error = np.sqrt(chance * (1 - chance) * np.sum(1 / counts)) / len(counts)
+    return bool(recall >= chance + min(3 * error, (1 - chance) / 2))
 
 
 def label_weights(given: Given, scores: Array) -> Array:

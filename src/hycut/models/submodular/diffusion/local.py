@@ -27,6 +27,8 @@ _TOL, _ROUGH_PINS = 1e-2, 100_000
 _ROUNDS_PER_GROWTH, _MAX_GROWTHS = 3, 30
 _UNOPENED_SHARE = 0.05
 
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
 
 class Region:
     """The part of a hypergraph that has been looked at. No method's time depends on the rest.
@@ -98,18 +100,18 @@ class Region:
         cuts[cuts <= 1e-13 * np.abs(steps).cumsum()] = 0
         return cuts
 
-    def variances(self) -> Array:
-        """How much each open vertex's degree would vary if its edges' weights were drawn again."""
+    def deviations(self, order: Array) -> Array:
+        """How far each open prefix's volume would vary if its edges' weights were drawn again."""
         bound, count = self.bound, len(self.vertices)
         if (bound.weights == bound.weights[0]).all():
-            return np.zeros(count)
-        weights, theta = (
-            own.repeat(np.diff(bound.offsets)) for own in (bound.weights, bound.theta)
-        )
+            return np.zeros(len(order))
+        sizes, unit = np.diff(bound.offsets), bound.theta.max()
+        weights, theta = bound.weights.repeat(sizes), bound.theta.repeat(sizes)
         means = np.bincount(bound.pins, weights, count) / np.bincount(bound.pins, None, count).clip(
             1
         )
-        return np.bincount(bound.pins, (theta * (1 - means[bound.pins] / weights)) ** 2, count)
+        excess = theta / weights * ((weights - means[bound.pins]) / unit)
+        return unit * np.sqrt(np.bincount(bound.pins, excess**2, count)[order].cumsum())
 
     def _open(self, fresh: Array) -> None:
         if not len(fresh):
@@ -142,17 +144,24 @@ def _merged(bound: BoundCost) -> tuple[Array, Array]:
 
 
 def _marks(bound: BoundCost) -> Array:
-    """One number for each pin, which stands for all that its part in the cost depends on."""
+    """For each pin, a hash of all that its part in the cost depends on."""
     kinds, owners = bound.kinds, np.arange(len(bound.kinds)).repeat(np.diff(bound.offsets))
     is_positional = kinds >= TABLE
     starts = bound.starts * (is_positional | (kinds == CARDINALITY))
-    units = (bound.theta / bound.weights).astype(np.float32)
-    marks = (starts + np.e * kinds + np.sqrt(2) * units)[owners]
+    units = np.log2(bound.theta / bound.weights).round(9) + 0.0  # the sum turns -0 into 0
     places = (np.arange(len(owners)) - bound.offsets[owners]) * is_positional[owners]
-    # Irrational factors keep the traits from making up for each other.
-    for trait in filter(len, (places, bound.directions, bound.pin_weights)):
-        marks = np.pi * marks + trait
-    return marks
+    traits = (
+        kinds[owners],
+        starts[owners],
+        units[owners],
+        places,
+        bound.directions,
+        bound.pin_weights,
+    )
+    marks = np.zeros(len(owners), np.uint64)
+    for trait in filter(len, traits):
+        marks = (marks ^ marks >> 29) * _MIXER + trait.astype(float).view(np.uint64)
+    return marks.view(float)
 
 
 def _extended(known: Array, items: Array) -> tuple[Array, Array]:
