@@ -297,3 +297,9 @@ def test_ids_never_merge(read, tmp_path):
     assert hycut.read(tmp_path, **BY_NAME).edges.tolist() == ["007", "7"]
     with pytest.raises(InputError, match="too long"):
         read(f"[{10**19}, {10**19 + 1}]\n", "in.jsonl", vertex="vertices")
+
+
+def test_a_frame_without_rows():
+    pd = pytest.importorskip("pandas")
+    with pytest.raises(InputError, match="empty"):
+        hycut.read(pd.DataFrame({"a": pd.Series([], dtype=str)}), format="list")

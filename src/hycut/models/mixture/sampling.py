@@ -15,7 +15,7 @@ _ROUNDS, _LEAST_FALL = (6, 12, 24, 48, 96, 192), 0.01
 # swell, and its members would seem sure for that.
 _HOLD = 2
 
-# With fixed labels, the rounds end once under this share of the others has changed its likeliest.
+# With fixed labels, the rounds end once under this share of the members change their likeliest.
 _CLASS_ROUNDS, _SETTLED = (3, 6, 12, 24), 0.02
 
 _NO_TOTALS = np.empty((0, 0), np.float32)

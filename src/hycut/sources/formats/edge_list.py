@@ -20,8 +20,8 @@ from hycut.sources.files.streams import File, Parts
 from hycut.sources.files.text import lines_of
 from hycut.sources.formats.batches import edge_spans
 from hycut.sources.layout.settle import Expected, Layout, settle_list
-from hycut.sources.tables.cells import Coded, encode, encode_all, stacked
-from hycut.sources.tables.frames import FRAME, row_ids, row_names
+from hycut.sources.tables.cells import Coded, encode_all, stacked
+from hycut.sources.tables.frames import FRAME, distinct_row_ids
 from hycut.sources.tables.lists import holds_lists
 from hycut.sources.tables.opening import as_delimited, open_table
 from hycut.sources.tables.ragged import Lines, read_lines
@@ -52,7 +52,7 @@ def read(source: Any, options: Options) -> Hypergraph:
     by_rows = cells.take(np.arange(width * n_rows).reshape(width, -1).T.ravel())
     ids = None
     if table.name == FRAME:
-        ids = row_ids(source, n_rows) or distinct_ids(table, encode(row_names(source)))
+        ids = distinct_row_ids(table, source, n_rows)
     elif table.indexes and options.id is None:
         options = replace(options, id=table.label(table.indexes[0]))
     options = replace(options, ignore=(*options.ignore, *map(table.label, table.indexes)))

@@ -51,6 +51,12 @@ class Expected(NamedTuple):
     keyed: bool = False
     known: Callable[[list[str]], bool] | None = None
 
+    def headings(self, options: Options) -> list[str]:
+        """The `columns` that a header must name, unless the user says that there is none."""
+        if options.header is False:
+            return []
+        return [str(c) for c in self.columns if c is not None and not is_position(c)]
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -98,8 +104,7 @@ class _Found(NamedTuple):
 def settle(file: File, options: Options, expected: Expected) -> Layout:
     """The layout of a table."""
     top, sample, stated = _sample(file, options)
-    wanted = [str(c) for c in expected.columns if c is not None and not is_position(c)]
-    wanted = wanted if options.header is not False else []
+    wanted = expected.headings(options)
     found = _likeliest(file, sample, stated, wanted, expected, options.split)
     if found.width > MAX_COLUMNS:
         raise LimitError(f"{file.name} has {found.width:,} columns; the limit is {MAX_COLUMNS:,}.")

@@ -12,9 +12,8 @@ from hycut.base.arrow import Arrow
 from hycut.base.errors import InputError
 from hycut.sources.files.options import Options
 from hycut.sources.files.streams import File, Parts, intact
-from hycut.sources.layout.sample import SAMPLE_ROWS
 from hycut.sources.tables.cells import as_whole, end_to_end, plain
-from hycut.sources.tables.table import Table, by_row, levels_of
+from hycut.sources.tables.table import Table, by_row, first_cells, levels_of
 
 
 def open_parts(parts: Parts, open_one: Callable[[File, Options], Table], options: Options) -> Table:
@@ -47,10 +46,8 @@ def open_parts(parts: Parts, open_one: Callable[[File, Options], Table], options
 
 def _joined(pieces: Sequence[Arrow]) -> Arrow:
     """Where only some parts have gaps among whole numbers, pandas writes only those as floats."""
-    cells = [
-        " ".join(filter(None, own[:SAMPLE_ROWS].to_pylist())) if own.type == pa.string() else ""
-        for own in pieces
-    ]
+    tops = (first_cells(own) if own.type == pa.string() else [] for own in pieces)
+    cells = [" ".join(filter(None, top)) for top in tops]
     is_float = [bool(re.fullmatch(r"(\d+\.0\b ?)+", own)) for own in cells]
     if any(is_float) and any(own.replace(" ", "").isdecimal() for own in cells):
         pieces = [

@@ -10,7 +10,8 @@ import pyarrow as pa
 from hycut.base.arrow import TEXT, Arrow, texts
 from hycut.base.errors import InputError, quoted
 from hycut.base.ids import Ids
-from hycut.sources.tables.cells import plain
+from hycut.sources.tables.cells import encode, plain
+from hycut.sources.tables.repeats import distinct_ids
 from hycut.sources.tables.table import Table, by_row
 
 _COLLECTIONS = list, tuple, set, frozenset, np.ndarray
@@ -44,6 +45,12 @@ def row_ids(frame: Any, count: int) -> Ids | None:
     if not index.is_unique or index.hasnans:
         return None
     return Ids(index.to_numpy() if index.dtype.kind in "iu" else index.tolist())
+
+
+def distinct_row_ids(table: Table, frame: Any, count: int) -> Ids:
+    """`row_ids`, with the repeats of an index kept apart as repeated names are."""
+    ids = row_ids(frame, count)
+    return distinct_ids(table, encode(row_names(frame))) if ids is None else ids
 
 
 def pandas_column(column: Any) -> Arrow:

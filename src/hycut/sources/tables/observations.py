@@ -16,10 +16,9 @@ from hycut.base.wording import counted
 from hycut.sources.files.options import Column, Options
 from hycut.sources.layout.settle import Expected
 from hycut.sources.tables.asides import aside_positions, variables
-from hycut.sources.tables.cells import encode, encode_all
-from hycut.sources.tables.frames import FRAME, row_ids, row_names
+from hycut.sources.tables.cells import encode_all
+from hycut.sources.tables.frames import FRAME, distinct_row_ids, row_names
 from hycut.sources.tables.opening import open_table
-from hycut.sources.tables.repeats import distinct_ids
 from hycut.sources.tables.table import Table
 
 
@@ -64,6 +63,6 @@ def _own_rows(source: Any, table: Table, count: int, hypergraph: Hypergraph) -> 
         return np.arange(count)
     if table.name != FRAME:
         return np.full(count, -1)
-    own = row_ids(source, count) or distinct_ids(table, encode(index))
+    own = distinct_row_ids(table, source, count)
     # Row numbers that count from 0 must not pass for those that count from "1".
     return (positions_in if index is None or are_rows else positions_as_text)(ids, own)

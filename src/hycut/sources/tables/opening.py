@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from hycut.sources.files.options import Options, is_position
+from hycut.sources.files.options import Options
 from hycut.sources.files.streams import File, Parts, opened
 from hycut.sources.layout.settle import Expected, settle
 from hycut.sources.tables.delimited import open_delimited
@@ -38,5 +38,4 @@ def as_delimited(file: File, options: Options, expected: Expected) -> File:
         return file
     from hycut.sources.tables.workbook import sheet_as_csv
 
-    named = [str(c) for c in expected.columns if c is not None and not is_position(c)]
-    return sheet_as_csv(file, options.sheet, named * (options.header is not False))
+    return sheet_as_csv(file, options.sheet, expected.headings(options))

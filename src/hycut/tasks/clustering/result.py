@@ -181,6 +181,7 @@ class Clustering(Labelled):
     def cluster_columns(self, count: int = 5) -> dict[str, Any]:
         """The columns of `cluster_table`, which need no pandas."""
         hypergraph = self.hypergraph
+        central, edges = self._central(count), self._characteristic(count)
         columns = {
             "cluster": np.arange(self.k),
             "name": self.cluster_names,
@@ -188,14 +189,12 @@ class Clustering(Labelled):
             "lift": self.lifts,
             "conductance": self.conductances,
             "confidence": self.explanation.totals(self.confidence) / self.sizes,
-            "central_vertices": [ids.tolist() for ids in self.central_vertices(count)],
-            "characteristic_edges": [ids.tolist() for ids in self.characteristic_edges(count)],
+            "central_vertices": [hypergraph.vertex_ids.take(v).array.tolist() for v in central],
+            "characteristic_edges": [hypergraph.edge_ids.take(e).array.tolist() for e in edges],
         }
         if hypergraph.vertex_names is not None:
-            central = self._central(count)
             columns["central_names"] = [display_names(hypergraph, "vertex", v) for v in central]
         if hypergraph.edge_names is not None:
-            edges = self._characteristic(count)
             columns["characteristic_names"] = [display_names(hypergraph, "edge", e) for e in edges]
         return columns
 

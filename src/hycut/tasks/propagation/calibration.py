@@ -35,7 +35,9 @@ def calibrated(
         weights = label_weights(given, scores)[hidden]
         tried.append((evidence(start, scores)[vertices], is_right, weights))
     slopes = _logistic_fit(*map(np.concatenate, zip(*tried, strict=True)))
-    return _sigmoid(found @ slopes)
+    chances = _sigmoid(found @ slopes)
+    chances[given.vertices] = 1
+    return chances
 
 
 def evidence(start: Array, scores: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from hycut.base.arrays import Array
 from hycut.base.hypergraph import Hypergraph
 from hycut.models.mixture.fit import Mixture
+from hycut.models.mixture.moves import intersection
 from hycut.models.mixture.sampling import class_probabilities
 from hycut.tasks.clustering.core import find_core, observer_of_placed
 from hycut.tasks.clustering.default import find_clusters
@@ -33,27 +34,27 @@ class ClassModel:
         return find_clusters(find_core(self.hypergraph, None), None, self.rng).labels
 
     def refined(self, given: Given, start: Array) -> Array:
-        """Each class's probability at each vertex, or `start` if the classes explain no edges."""
+        """Each class's probability at each vertex, or `start` if the model finds no classes."""
         sizes = np.bincount(self.hypergraph.components)
         placed = start.any(axis=1) & (sizes[self.hypergraph.components] > 1)
         is_given = np.bincount(given.vertices, minlength=len(start)) > 0
         if len(given.classes) < 2 or not (placed & ~is_given).any():
             return start
         mixture = Mixture(observer_of_placed(self.hypergraph, placed, False).observed(np.inf))
+        fixed = is_given[placed]
         for proposal in _proposals(given, start, placed & ~is_given):
             labels = proposal.argmax(axis=1)[placed].astype(np.int32)
             mixture.count(labels, None, 2, len(given.classes))
-            chances = class_probabilities(mixture, is_given[placed], self.rng)
+            chances = class_probabilities(mixture, fixed, self.rng)
             likeliest = chances.argmax(axis=1)
             used = np.unique(likeliest, return_inverse=True)[1].astype(np.int32)
-            fixed = is_given[placed]
             if _beats_chance(likeliest[fixed], labels[fixed]) and mixture.fit(used).saving > 0:
                 break
         else:
             return start
         # Where edges are few the chain wanders, and the diffusion knows which labels are near.
         chances += _LEAST_CHANCE
-        np.multiply(chances, proposal[placed], out=chances, where=~is_given[placed, None])
+        np.multiply(chances, proposal[placed], out=chances, where=~fixed[:, None])
         chances /= chances.sum(axis=1, keepdims=True)
         scores = start.copy()
         scores[placed] = chances
@@ -62,10 +63,8 @@ class ClassModel:
     def _with_local_labels(self, given: Given, scores: Array) -> Array:
         """A class may span several clusters, and the model give it one that the labels do not."""
         guesses, k = scores.argmax(axis=1), scores.shape[1]
-        clustered = np.flatnonzero((self.clusters >= 0) & scores.any(axis=1))
-        cells = np.full(len(scores), -1)
-        pairs = self.clusters[clustered].astype(np.int64) * k + guesses[clustered]
-        cells[clustered] = np.unique(pairs, return_inverse=True)[1]
+        is_clustered = (self.clusters >= 0) & scores.any(axis=1)
+        cells = np.where(is_clustered, intersection(self.clusters + 1, guesses), -1)
         own, weights = cells[given.vertices], label_weights(given, scores)
         # Only the cells that hold a label get a row of votes; the last row is for the rest.
         voting = np.unique(own[own >= 0])

@@ -50,7 +50,6 @@ class Propagation:
     n_unreached: int
     gap: float
     hypergraph: Hypergraph
-    _given: Given = field(repr=False)
     _calibrate: Callable[[], Array] | None = field(repr=False)
 
     @cached_property
@@ -64,7 +63,6 @@ class Propagation:
         if self._calibrate is not None and len(self.classes) > 1:
             with serial_blas():
                 top = self._calibrate() * (top > 0)
-            top[self._given.vertices] = 1
         return frozen(top)
 
     def to_frame(self) -> Any:
@@ -163,7 +161,7 @@ def propagate(
     found = np.append(classes, np.array(None))[np.where(reached, scores.argmax(axis=1), -1)]
     found, classes, scores = map(frozen, (found, classes, scores))
     counts = len(vertices), int((~reached).sum())
-    result = Propagation(found, classes, scores, *counts, gap, hypergraph, given, calibrate)
+    result = Propagation(found, classes, scores, *counts, gap, hypergraph, calibrate)
     if not converged:
         raise ConvergenceError(
             f"Propagation stopped at a relative error of {gap:.1e}, short of tol={tol:g}. "

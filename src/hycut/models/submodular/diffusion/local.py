@@ -107,9 +107,8 @@ class Region:
             return np.zeros(len(order))
         sizes, unit = np.diff(bound.offsets), bound.theta.max()
         weights, theta = bound.weights.repeat(sizes), bound.theta.repeat(sizes)
-        means = np.bincount(bound.pins, weights, count) / np.bincount(bound.pins, None, count).clip(
-            1
-        )
+        n_edges = np.bincount(bound.pins, minlength=count)
+        means = np.bincount(bound.pins, weights, count) / n_edges.clip(1)
         excess = theta / weights * ((weights - means[bound.pins]) / unit)
         return unit * np.sqrt(np.bincount(bound.pins, excess**2, count)[order].cumsum())
 

@@ -19,11 +19,10 @@ from hycut.sources.layout.header import Evidence
 from hycut.sources.layout.settle import Expected
 from hycut.sources.tables.asides import aside_positions, commonest_names, variables
 from hycut.sources.tables.cells import Coded, encode, encode_all
-from hycut.sources.tables.frames import FRAME, row_ids, row_names
+from hycut.sources.tables.frames import FRAME, distinct_row_ids
 from hycut.sources.tables.lists import exploded, hidden_list, holds_lists
 from hycut.sources.tables.numbers import to_floats
 from hycut.sources.tables.opening import open_table
-from hycut.sources.tables.repeats import distinct_ids
 from hycut.sources.tables.table import Table
 
 _OWN_NAMES = {
@@ -136,8 +135,7 @@ def read_pins(
         table, vertices, edges, rows, **numbers, lists_edges=lists_edges, skip=options.skip_negative
     )
     if "edge" not in positions and table.name == FRAME:
-        if (ids := row_ids(frame, n_rows)) is None:
-            ids = distinct_ids(table, encode(row_names(frame)))
+        ids = distinct_row_ids(table, frame, n_rows)
         pins = replace(pins, edge_ids=ids.take(to_numpy(pins.edges.distinct.cast("int64")) - 1))
     headings = {role: table.names[position] for role, position in positions.items()}
     origin = Origin(headings["vertex"], headings.get("edge", ""), False, "edge" not in positions)
