@@ -39,7 +39,7 @@ def edge_gains(mixture, labels, shares):
     a = np.minimum(1 / TIGHTNESS.astype(float), 1e7)[:, None, None]
     urn = gammaln(a * shares + counts) - gammaln(a * shares) - counts * np.log(shares)
     whole = gammaln(a + counts.sum(axis=1, keepdims=True)) - gammaln(a)
-    priors = mixture.priors[mixture.observed.classes]
+    priors = mixture.priors[0][mixture.observed.classes]
     return logsumexp((urn.sum(axis=2) - whole[..., 0]).T, b=priors, axis=1)
 
 

@@ -151,7 +151,7 @@ def _completed(graph: Hypergraph, labels: Array) -> Array:
     edges = space.incident(incidence.own_edges, incidence.weights)
     observed = Observer(edges, space, np.zeros(space.size, np.int32)).on_members(is_known)
     # The edges at hand may miss most of a cluster, which must not pass for a tiny one.
-    mixture = Mixture(replace(observed, degrees=np.maximum(observed.degrees, 1)))
+    mixture = Mixture(replace(observed, degrees_by_relation=observed.degrees_by_relation.clip(1)))
     numbers, compact = np.unique(labels[is_known], return_inverse=True)
     mixture.count(compact.astype(np.int32), None, steps=4)
     labels[~is_known] = np.append(numbers, -1)[mixture.likeliest(observed.by_passive)]

@@ -15,29 +15,39 @@ from hycut.base.threads import parallel
 class Distinct(NamedTuple):
     """One copy of each edge that joins something, with the weights of all its copies added up.
 
-    `rows` are the positions of those copies, from the smallest edge up, and `index_of` takes any
-    edge to its place among them, or to -1.
+    `rows` are the positions of those copies, relation by relation and from the smallest edge up.
+    `bounds` has each relation's start among them, and then their number. `index_of` takes any edge
+    to its place among them, or to -1.
     """
 
     rows: Array
     weights: Array
     index_of: Array
+    bounds: Array
 
 
-def distinct_edges(edges: Incident) -> Distinct:
-    """The result does not depend on the order of the edges, or of their vertices."""
-    by_edge, keys = edges.by_edge, np.empty(len(edges.weights), np.uint64)
+def edge_keys(by_edge: Rows) -> Array:
+    """A hash for each edge, whatever the order of its vertices."""
+    keys = np.empty(by_edge.n_rows, np.uint64)
     arrays = by_edge.offsets, by_edge.indices, by_edge.values_or_empty.view(np.uint64)
     parallel(_hash_edges, len(keys), *arrays, keys, work=by_edge.offsets)
+    return keys
+
+
+def distinct_edges(edges: Incident, starts: tuple[int, ...] = (0,)) -> Distinct:
+    """The relations begin at `starts`. The order of a relation's edges does not matter."""
+    by_edge, keys = edges.by_edge, edge_keys(edges.by_edge)
     live = np.flatnonzero((edges.weights > 0) & (by_edge.sizes > 1))
-    order = live[keys[live].argsort()]
+    bounds = np.append(live.searchsorted(starts), len(live))
+    order = np.concatenate([own[keys[own].argsort()] for own in np.split(live, bounds[1:-1])])
     keys = keys[order]
     is_first = np.ones(len(keys), bool)
     is_first[1:] = keys[1:] != keys[:-1]
-    index_of = np.full(by_edge.n_rows, -1, np.int32)
-    index_of[order] = indices = is_first.cumsum() - 1
+    index_of, counts = np.full(by_edge.n_rows, -1, np.int32), offsets_of(is_first)
+    index_of[order] = indices = counts[1:] - 1
     weights = np.bincount(indices, edges.weights[order]).astype(float)
-    return Distinct(order[is_first], weights.clip(max=np.finfo(float).max), index_of)
+    weights = weights.clip(max=np.finfo(float).max)
+    return Distinct(order[is_first], weights, index_of, counts[bounds])
 
 
 def restricted(by_edge: Rows, rows: Array, vertices: Array, n_columns: int) -> Rows:
@@ -64,22 +74,24 @@ def edges_at_each_vertex(by_edge: Rows, rows: Array) -> Array:
 def observations(
     space: Space, by_edge: Rows, by_vertex: Rows, own: slice, weights: Array, counted: Array
 ) -> Array:
-    """How many independent observations each edge stands for. Equal weights give 1.
+    """How many independent observations each edge stands for. Equal weights give 1, and 0 stays.
 
     A weight is compared with those usual at the edge's vertices, so that its unit does not matter
     even from one region to another. Repeats come in bursts, so only its logarithm counts. Heavy
     edges are still easy to fit by chance, and Kish's effective sample size allows for that. No
     edge counts for more than one, or it could pay for its vertices' labels all by itself.
     """
-    extremes = space.largest([weights.max(initial=0), -weights.min(initial=np.inf)])
+    present = weights > 0
+    lightest = weights.min(initial=np.inf, where=present)
+    extremes = space.largest([weights.max(initial=0), -lightest])
     if extremes[0] <= -extremes[1]:
-        return np.ones(len(weights))
-    logs = np.log2(weights)
-    at_vertices = space.whole((by_vertex.dot(logs) / by_vertex.sums().clip(1e-300))[own])
+        return present.astype(float)
+    logs, degrees = np.log2(np.where(present, weights, 1)), by_vertex.dot(present.astype(float))
+    at_vertices = space.whole((by_vertex.dot(logs) / degrees.clip(1e-300))[own])
     at_vertices = np.pad(at_vertices, (0, by_edge.n_columns - len(at_vertices)))
     totals = by_edge.sums()
     usual = np.where(totals > 0, by_edge.dot(at_vertices) / totals.clip(1e-300), logs)
-    counts = np.logaddexp2(0, (logs - usual).clip(-30))
+    counts = np.logaddexp2(0, (logs - usual).clip(-30)) * present
     total, squares = space.total([counts @ counted, counts**2 @ counted])
     return np.minimum(counts * (total / squares), 1)
 

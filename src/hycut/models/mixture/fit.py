@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,18 +14,8 @@ from hycut.base.simd import LANES
 from hycut.base.threads import parallel
 from hycut.models.mixture.observed import N_CLASSES, Observed
 from hycut.models.mixture.scores import Clusters, Vertices, find_rivals
-from hycut.models.mixture.shared import sum_shared_edges
-from hycut.models.mixture.tally import (
-    CELL,
-    FIXED,
-    Edges,
-    Tally,
-    fill_table,
-    tally_edges,
-)
-
-# Each class of sizes starts with this many edges' worth of what all classes have shown.
-_POOLED_EDGES = 5
+from hycut.models.mixture.tally import CELL, PIN_WORK, Tally, fill_table
+from hycut.models.mixture.urns import Urns
 
 # From uniform priors, expectation-maximisation takes so many steps for each one asked.
 _FIRST_STEPS = 2
@@ -35,21 +26,15 @@ _LEAST_PAID = 0.5
 # A label that leads by so many nats is as good as certain.
 _CERTAIN = 8
 
-# Floats are summed over chunks of this many pins, so that the thread count changes no sum.
-_CHUNK = 4096
-
-# Scoring a pin costs about as much as this many pins of a sparse product.
-_WORK = 8
-
 # Where edges are large and clusters few, a dense table of the cells is quicker to add up. It gives
 # the same sums, and is used if it has at most so many columns, and so many entries for each pin.
 _TABLE_WIDTH, _TABLE_PER_PIN = 128, 3
 _NO_TABLE = np.empty((0, 2, 0), np.float32)
 
-# Up to this 1 / pi, the likelihood of a small edge stays within float32's range.
-_RAREST = 1e9
-
 _UNIFORM = np.full((N_CLASSES, LANES), 1 / LANES, np.float32)
+
+# Those of each relation, or the same for all, or None for uniform ones.
+Priors = tuple[Array, ...] | Array | None
 
 
 class Level(NamedTuple):
@@ -57,7 +42,7 @@ class Level(NamedTuple):
 
     `gain` is the edges' log-likelihood ratio against a single cluster, and `cost` the description
     length of the labels that are not in doubt. `entropy` is that of the clusters' volumes, and
-    `priors` has each class of sizes' distribution over the tightness.
+    `priors` has those of `Urns` for each relation.
     """
 
     labels: Array
@@ -65,7 +50,7 @@ class Level(NamedTuple):
     gain: float
     cost: float
     entropy: float
-    priors: Array
+    priors: tuple[Array, ...]
 
     @property
     def saving(self) -> float:
@@ -110,10 +95,10 @@ class Mixture:
     ----------
     labels, k, gain, priors
         The labelling last counted, as in `Level`.
-    sizes, volumes, squares, regions : arrays, shape (k,)
-        `squares` has the sum of the squared degrees.
-    copies : array, shape (2, k)
-        How many of each cluster's pins were drawn as copies, and the sum of their chances' squares.
+    sizes, regions : arrays, shape (k,)
+    relations : list of Urns
+    volumes, copies : arrays, shape (k,)
+        The sums over the relations of the degrees, and of the pins that were drawn as copies.
     level, verdict
         The same labelling rated, and the verdict on its members, if it was counted by `fit`.
     paid : float
@@ -127,11 +112,6 @@ class Mixture:
         self.observed, self.space, by_edge = observed, observed.space, observed.by_edge
         self.paid = 1.0
         n_edges, n_pins = by_edge.n_rows, len(by_edge.indices)
-        pins = by_edge.offsets, by_edge.indices, by_edge.values_or_empty
-        self._edges = Edges(*pins, observed.weights, observed.counted, observed.classes)
-        self._chunks = np.append(
-            by_edge.offsets.searchsorted(np.arange(0, n_pins, _CHUNK)), n_edges
-        )
         self.tally = Tally(
             np.zeros(n_edges, np.uint32),
             aligned_empty((n_pins + 1,), CELL),
@@ -140,8 +120,13 @@ class Mixture:
             np.zeros(observed.size, np.int64),
             _NO_TABLE,
         )
+        # Each step of a relation's fit starts its sums afresh, so it cannot share them.
+        self.relations = [
+            Urns(observed, index, self.tally._replace(unlisted=np.zeros(observed.size, np.int64)))
+            for index in range(len(observed.bounds) - 1)
+        ]
 
-    def fit(self, labels: Array, priors: Array | None = None, steps: int = 1) -> Level:
+    def fit(self, labels: Array, priors: Priors = None, steps: int = 1) -> Level:
         """Count the int32 labels as in `count`, judge every member, and rate the result."""
         self.count(labels, priors, steps * (_FIRST_STEPS if priors is None else 1))
         cost = partition_cost(self.sizes)
@@ -163,31 +148,24 @@ class Mixture:
         if level.labels is not self.labels:
             self.fit(level.labels, level.priors)
 
-    def count(self, labels: Array, priors: Array | None, steps: int, k: int = 0) -> None:
+    def count(self, labels: Array, priors: Priors, steps: int, k: int = 0) -> None:
         """Tally the edges, in so many `steps` of expectation-maximisation from `priors`.
 
         There are `k` clusters, if that is more than the labels show.
         """
         observed, self.labels, self.k = self.observed, labels, max(k, int(labels.max()) + 1)
-        totals, self.regions = np.zeros((self.k, 3)), np.zeros(self.k, np.int32)
-        _add_up(labels, observed.masses, observed.degrees, observed.regions, totals, self.regions)
-        self.sizes, self.volumes, self.squares = totals.T
-        np.maximum(self.volumes, 1e-9, out=self.volumes)
-        outside = self.volumes.sum() / self.volumes
-        rarity = np.stack([self.rarity(self.volumes, self.squares), outside], axis=1)
-        self._rarity = np.minimum(rarity, _RAREST, dtype=np.float32)
-        self.priors = _UNIFORM if priors is None else priors
-        for _ in range(max(steps, 1)):
-            posteriors = self._tally(labels, self._rarity, self.priors)
-            self.priors = _improved(posteriors) if steps else self.priors
-        gains = self.tally.gains * observed.counted
-        self.gain = float(self.space.total(gains.sum(dtype=np.float64)))
-
-    def rarity(self, volumes: Array, squares: Array) -> Array:
-        """1 / pi for a pin inside a cluster, which cannot draw its own vertex again."""
-        total = self.volumes.sum()
-        whole = max(total - self.squares.sum() / total, total / _RAREST)
-        return whole / np.maximum(volumes - squares / volumes, whole / _RAREST)
+        self.sizes, self.regions = np.zeros(self.k), np.zeros(self.k, np.int32)
+        _add_up(labels, observed.masses, observed.regions, self.sizes, self.regions)
+        relations, priors = self.relations, _UNIFORM if priors is None else priors
+        starts = priors if isinstance(priors, tuple) else [priors] * len(relations)
+        for urns, start in zip(relations, starts, strict=True):
+            urns.count(labels, self.k, start, steps)
+        self.priors = tuple(urns.priors for urns in relations)
+        self.gain = sum(urns.gain for urns in relations)
+        self.volumes = reduce(np.add, (urns.volumes for urns in relations))
+        self.copies = reduce(np.add, (urns.copies[0] for urns in relations))
+        unlisted = reduce(np.add, (urns.tally.unlisted for urns in relations))
+        self.tally = self.tally._replace(unlisted=unlisted)
 
     def purities(self) -> Array:
         """Each cluster's copies, as a share of what it would have if no edge left it."""
@@ -196,12 +174,14 @@ class Mixture:
         possible = self.space.total(
             np.bincount(self.labels, observed.by_member.dot(repeats), self.k)
         )
-        return self.copies[0] / possible.clip(1e-9)
+        return self.copies / possible.clip(1e-9)
 
     def clusters(self, size_weight: float) -> Clusters:
         log_sizes = size_weight * np.log(np.maximum(self.sizes, 0.5) / self.sizes.sum())
-        crowding = self.copies[0] / self.volumes
-        return Clusters(log_sizes.astype(np.float32), crowding.astype(np.float32), self.regions)
+        crowding = np.empty((self.k, len(self.relations)), np.float32)
+        for column, urns in zip(crowding.T, self.relations, strict=True):
+            column[:] = urns.copies[0] / urns.volumes
+        return Clusters(log_sizes.astype(np.float32), crowding, self.regions)
 
     def judge(self, size_weight: float, unmet: bool = False) -> Verdict:
         """The verdict on every member. One that cannot move is its own rival.
@@ -243,19 +223,20 @@ class Mixture:
     def members(self) -> Vertices:
         by_member = self.observed.by_member
         pins = by_member.offsets, by_member.indices, by_member.values_or_empty
-        return Vertices(*pins, self.labels, self.observed.degrees)
+        return Vertices(*pins, self.labels, self.observed.degrees_by_relation)
 
-    @staticmethod
-    def outsiders(rows: Rows) -> Vertices:
+    def outsiders(self, rows: Rows) -> Vertices:
         """Vertices that take no part in the fit, and so crowd no cluster."""
-        unlabelled = np.full(rows.n_rows, -1, np.int32), np.zeros(rows.n_rows, np.float32)
+        degrees = np.zeros((rows.n_rows, len(self.relations)), np.float32)
+        unlabelled = np.full(rows.n_rows, -1, np.int32), degrees
         return Vertices(rows.offsets, rows.indices, rows.values_or_empty, *unlabelled)
 
     def for_each(
         self, kernel: Callable[..., None], rows: Array, vertices: Vertices, *rest: Any
     ) -> None:
         """Run a kernel of `scores` on the `rows` of `vertices`, with scratch for each thread."""
-        offsets, tally, width = self._edges.offsets, self.tally, -(-self.k // LANES) * LANES
+        offsets, tally = self.observed.by_edge.offsets, self.tally
+        width = -(-self.k // LANES) * LANES
         if width <= _TABLE_WIDTH and width * len(offsets) <= _TABLE_PER_PIN * len(vertices.edges):
             tally = tally._replace(table=aligned_empty((len(offsets) - 1, 2, width), np.float32))
             parallel(fill_table, len(offsets) - 1, offsets, tally, work=tally.table.size // 8)
@@ -266,20 +247,8 @@ class Mixture:
 
         everyone = len(rows) == len(vertices.labels)
         parallel(
-            run, len(rows), work=_WORK * (vertices.offsets if everyone else len(vertices.edges))
+            run, len(rows), work=PIN_WORK * (vertices.offsets if everyone else len(vertices.edges))
         )
-
-    def shared_gains(self, partners: Array, rarity: Array) -> Array:
-        """What the edges that meet both would gain, if each cluster merged with each partner."""
-        parts, model = [], (self._edges, self.tally, self._rarity, self.priors)
-        merges = partners, rarity.astype(np.float32)
-
-        def run(start: int, stop: int) -> None:
-            parts.append(sums := np.zeros(partners.shape, np.int64))
-            sum_shared_edges(start, stop, *model, *merges, np.full(self.k, -1), sums)
-
-        parallel(run, len(self._edges.weights), work=_WORK // 2 * self._edges.offsets)
-        return self.space.total(sum(parts)) / float(FIXED)
 
     def _verdict(
         self, rows: Array, vertices: Vertices, size_weight: float, always: Any = ()
@@ -295,36 +264,9 @@ class Mixture:
         )
         return verdict
 
-    def _tally(self, labels: Array, rarity: Array, priors: Array) -> Array:
-        """Pass over the edges. Returns the sum of their posteriors over the tightness, by class."""
-        chunks, k, parts = self._chunks, len(rarity), []
-        posteriors = np.zeros((len(chunks) - 1, N_CLASSES, LANES), np.float32)
-        self.tally.unlisted.fill(0)
-
-        def run(start: int, stop: int) -> None:
-            parts.append(copies := np.zeros((k, 2), np.int64))
-            arrays = self._edges, labels, rarity, priors, self.tally, np.full(k, -1), copies
-            tally_edges(start, stop, chunks, *arrays, posteriors)
-
-        parallel(run, len(posteriors), work=_WORK * (self._edges.offsets[chunks] + 4 * chunks))
-        self.copies = self.space.total(sum(parts)).T / float(FIXED)
-        return self.space.total(posteriors.sum(axis=0, dtype=np.float64))
-
-
-def _improved(posteriors: Array) -> Array:
-    """One step of expectation-maximisation."""
-    pooled = posteriors.sum(axis=0) + 1
-    counts = posteriors + _POOLED_EDGES * pooled / pooled.sum()
-    return np.maximum(counts / counts.sum(axis=1, keepdims=True), 1e-6).astype(np.float32)
-
 
 @lean_kernel
-def _add_up(
-    labels: Array, masses: Array, degrees: Array, regions: Array, totals: Array, region_of: Array
-) -> None:
-    """Each cluster's size, volume and sum of its vertices' squared degrees, and its region."""
+def _add_up(labels: Array, masses: Array, regions: Array, sizes: Array, region_of: Array) -> None:
     for member, cluster in enumerate(labels):
-        totals[cluster, 0] += masses[member]
-        totals[cluster, 1] += degrees[member]
-        totals[cluster, 2] += np.float64(degrees[member]) ** 2 / max(masses[member], 1)
+        sizes[cluster] += masses[member]
         region_of[cluster] = regions[member]

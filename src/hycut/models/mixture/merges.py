@@ -64,21 +64,9 @@ class Merges:
 
 
 def edge_losses(mixture: Mixture, partners: Array) -> Array:
-    """How much the gain would fall if each cluster merged with each of its `partners`.
-
-    A cluster's own edges lose as its volume grows. That loss is summed up by treating all its
-    copies as having one chance q, such that the first two derivatives are right.
-    """
-    volumes, (copies, squares) = mixture.volumes, mixture.copies
-    chances = np.clip(squares / np.maximum(copies, 1e-9), 1e-6, 1)
-    own = np.arange(len(volumes))[:, None]
-    inside = mixture.rarity(volumes, mixture.squares)
-    merged = mixture.rarity(*(x[own] + x[partners] for x in (volumes, mixture.squares)))
-    gains = mixture.shared_gains(partners, merged)
-    for side in own, partners:
-        dilution = np.log(1 - chances[side] + chances[side] * merged / inside[side])
-        gains += (copies / chances)[side] * dilution
-    return np.where(partners == own, np.inf, -gains)
+    """How much the gain would fall if each cluster merged with each of its `partners`."""
+    gains = sum(urns.merge_gains(partners) for urns in mixture.relations)
+    return np.where(partners == np.arange(mixture.k)[:, None], np.inf, -gains)
 
 
 def label_savings(sizes: Array, partners: Array) -> Array:

@@ -1,7 +1,9 @@
 """The edges and vertices that the model looks at, in its own units."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +24,16 @@ N_CLASSES = len(_CLASS_LIMITS) + 1
 
 # A hub has this many times the mean degree, and hubs matter if they hold this share of the volume.
 _HUB_DEGREE, _HUB_VOLUME = 2, 0.1
+
+
+class Strata(NamedTuple):
+    """Relations whose edges lie end to end: where each starts, and how much it counts."""
+
+    starts: tuple[int, ...]
+    weights: tuple[float, ...]
+
+
+SINGLE = Strata((0,), (1.0,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +58,12 @@ class Observed:
         counts it.
     classes : uint8 array
         Each edge's class of sizes, passive vertices included.
-    degrees, masses : float32 arrays
-        Each member's volume in edges that list another, and how many vertices it stands for.
+    bounds : array
+        Where each relation's edges start, and then the number of edges.
+    degrees_by_relation : float32 array, shape (size, n_relations)
+        Each member's volume in edges that list another.
+    masses : float32 array
+        How many vertices each member stands for.
     regions : int32 array
         Members of different regions never share a cluster.
     edge_of : int32 array
@@ -66,7 +82,8 @@ class Observed:
     weights: Array
     counted: Array
     classes: Array
-    degrees: Array
+    bounds: Array
+    degrees_by_relation: Array
     masses: Array
     regions: Array
     edge_of: Array
@@ -82,6 +99,11 @@ class Observed:
         values[self.members[self.movable] - first] = of_members[self.movable]
         values[self.passive - first] = of_passive
         return values
+
+    @cached_property
+    def degrees(self) -> Array:
+        """Over all the relations."""
+        return reduce(np.add, self.degrees_by_relation.T)
 
     @property
     def n_pins(self) -> int:
@@ -102,9 +124,11 @@ class Observer:
         The vertices that may be better left out, if together they hold much of the volume.
     """
 
-    def __init__(self, edges: Incident, space: Space, regions: Array) -> None:
+    def __init__(
+        self, edges: Incident, space: Space, regions: Array, strata: Strata = SINGLE
+    ) -> None:
         self.edges, self.space, self.regions = _with_even_shares(edges), space, regions
-        self.distinct = distinct_edges(self.edges)
+        self.distinct, self.strata = distinct_edges(self.edges, strata.starts), strata
         counts = edges_at_each_vertex(edges.by_edge, self.distinct.rows)
         self.counts = space.whole(counts[space.owned.start : space.owned.stop])
 
@@ -133,7 +157,7 @@ class Observer:
         regions, owned = self.regions, slice(self.space.owned.start, self.space.owned.stop)
         passive = owned.start + np.flatnonzero(((regions >= 0) & ~is_member)[owned])
         members = np.flatnonzero(is_member)
-        observed = _on_members(self.edges, self.distinct, self.space, members, passive)
+        observed = _on_members(self.edges, self.distinct, self.space, members, passive, self.strata)
         return replace(observed, regions=regions[members], passive_regions=regions[passive])
 
 
@@ -150,7 +174,7 @@ def observe_part(
     is_member[edges.by_edge.indices] = True
     is_member[space.whole(np.flatnonzero(is_member))] = True
     members = np.flatnonzero(is_member)
-    part = _on_members(edges, distinct_edges(edges), space, members, members[:0], k)
+    part = _on_members(edges, distinct_edges(edges), space, members, members[:0], SINGLE, k)
     own_labels, own_degrees = space.rows(labels, members), space.rows(degrees, members)
     count = max(k, int(own_labels.max()) + 1)
     volumes, sizes = (
@@ -162,11 +186,11 @@ def observe_part(
     is_free[free] = True
     is_free = is_free[members]
     known = is_free if len(free) else slice(None)
-    unit = own_degrees[known].sum() / part.degrees[known].sum()
+    unit = own_degrees[known].sum() / part.degrees[: len(members)][known].sum()
     part = replace(
         part,
         movable=part.movable[is_free[part.movable]],
-        degrees=(np.append(own_degrees, volumes) / unit).astype(np.float32),
+        degrees_by_relation=(np.append(own_degrees, volumes) / unit).astype(np.float32)[:, None],
         masses=np.append(np.ones(len(members)), sizes).astype(np.float32),
         n_anchored=k,
     )
@@ -200,6 +224,7 @@ def _on_members(
     space: Space,
     members: Array,
     passive: Array,
+    strata: Strata,
     n_extra: int = 0,
 ) -> Observed:
     size = len(members) + n_extra
@@ -209,7 +234,15 @@ def _on_members(
         by_passive = restricted(edges.by_edge, distinct.rows, passive, len(passive)).transposed()
     by_member, counted = by_edge.transposed(), edges.counted[distinct.rows]
     own = slice(*members.searchsorted([space.owned.start, space.owned.stop]).tolist())
-    weights = observations(space, by_edge, by_member, own, distinct.weights, counted)
+    weights, degrees = np.empty(by_edge.n_rows), np.zeros((size, len(strata.starts)), np.float32)
+    for index, (first, last) in enumerate(pairwise(distinct.bounds)):
+        own_weights = np.zeros(by_edge.n_rows)
+        own_weights[first:last] = distinct.weights[first:last]
+        own_weights = observations(space, by_edge, by_member, own, own_weights, counted)
+        own_weights *= strata.weights[index]
+        weights[first:last] = own_weights[first:last]
+        found = space.whole(by_member.dot(own_weights * (by_edge.sizes > 1))[own])
+        degrees[: len(found), index] = found
     return Observed(
         space,
         members,
@@ -219,7 +252,8 @@ def _on_members(
         weights.astype(np.float32),
         (weights * counted).astype(np.float32),
         _CLASS_LIMITS.searchsorted(edges.by_edge.sizes[distinct.rows], "right").astype(np.uint8),
-        space.whole(by_member.dot(weights * (by_edge.sizes > 1))[own]).astype(np.float32),
+        distinct.bounds,
+        degrees,
         np.ones(size, np.float32),
         np.zeros(size, np.int32),
         distinct.index_of,

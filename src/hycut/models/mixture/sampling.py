@@ -59,7 +59,8 @@ class Chain:
         shares = shares if self.fixed is None else mixture.sizes.clip(0.5)
         log_sizes = np.log(shares / shares.sum(), dtype=np.float32)
         clusters = mixture.clusters(1.0)._replace(log_size=log_sizes)
-        others = mixture.labels, mixture.copies[0].sum() / mixture.volumes.sum()
+        crowding = [urns.copies[0].sum() / urns.volumes.sum() for urns in mixture.relations]
+        others = mixture.labels, np.array(crowding)
         found = np.empty(len(rows)), np.empty(len(rows), np.int32)
         mixture.for_each(
             draw_labels, rows, vertices, clusters, seed, *others, asked, totals, *found

@@ -26,8 +26,9 @@ class Vertices(NamedTuple):
 class Clusters(NamedTuple):
     """What a vertex gets from each cluster, apart from its edges.
 
-    It gets `log_size`, and pays `crowding` for each unit of its degree, since the cluster's other
-    edges are less surprising once it has grown. It may move only within one of the `regions`.
+    It gets `log_size`. For each unit of its degree in a relation it pays `crowding`, since the
+    cluster's other edges are less surprising once it has grown. It may move only within one of the
+    `regions`.
     """
 
     log_size: Array
@@ -84,9 +85,12 @@ def _score_clusters(
     return n_met, stay
 
 
-@inline
-def _base(clusters: Clusters, cluster: Any, degree: Any) -> Any:
-    return clusters.log_size[cluster] - degree * clusters.crowding[cluster]
+@lean_inline
+def _base(clusters: Clusters, cluster: Any, degrees: Array, vertex: Any) -> Any:
+    score = clusters.log_size[cluster] - degrees[vertex, 0] * clusters.crowding[cluster, 0]
+    for relation in range(1, degrees.shape[1]):
+        score -= degrees[vertex, relation] * clusters.crowding[cluster, relation]
+    return score
 
 
 @inline
@@ -125,19 +129,22 @@ def find_rivals(
     for i in range(start, stop):
         vertex = rows[i]
         n_met, stay = _score_clusters(vertex, vertices, offsets, tally, scores, met)
-        own, degree = vertices.labels[vertex], vertices.degrees[vertex]
+        own, degrees = vertices.labels[vertex], vertices.degrees
         for cluster in always:
             n_met = _meet(cluster, scores[cluster], scores, met, n_met)
         region, best = clusters.regions[max(own, 0)], np.int64(-1)
         for j in range(n_met):
             cluster = met[j]
-            score, scores[cluster] = scores[cluster] + _base(clusters, cluster, degree), ZERO
+            score, scores[cluster] = (
+                scores[cluster] + _base(clusters, cluster, degrees, vertex),
+                ZERO,
+            )
             allowed = (own < 0) | ((cluster != own) & (clusters.regions[cluster] == region))
             best = max(best, _ranked(score, cluster) | (np.int64(allowed) - 1))
         rivals[i], margins[i] = own, np.inf
         if best >= 0:
             rivals[i] = best & (2**31 - 1)
-            margins[i] = stay + _base(clusters, max(own, 0), degree) - _score_of(best)
+            margins[i] = stay + _base(clusters, max(own, 0), degrees, vertex) - _score_of(best)
 
 
 @lean_kernel
@@ -153,7 +160,7 @@ def draw_labels(
     clusters: Clusters,
     seed: int,
     population: Array,
-    crowding: float,
+    crowding: Array,
     asked: Array,
     totals: Array,
     chances: Array,
@@ -168,12 +175,15 @@ def draw_labels(
     for i in range(start, stop):
         vertex = rows[i]
         n_met, stay = _score_clusters(vertex, vertices, offsets, tally, scores, met)
-        own, degree = vertices.labels[vertex], vertices.degrees[vertex]
+        own, degrees = vertices.labels[vertex], vertices.degrees
         if own >= 0:
             n_met = _meet(np.uint32(own), stay, scores, met, n_met)
-        peak = elsewhere = -degree * crowding
+        elsewhere = 0.0
+        for relation in range(len(crowding)):
+            elsewhere -= degrees[vertex, relation] * crowding[relation]
+        peak = elsewhere
         for cluster in met[:n_met]:
-            peak = max(peak, scores[cluster] + _base(clusters, cluster, degree))
+            peak = max(peak, scores[cluster] + _base(clusters, cluster, degrees, vertex))
 
         bits = hashed(np.uint64(seed) + np.uint64(vertex))
         label = population[hashed(bits) % np.uint64(len(population))]
@@ -181,7 +191,9 @@ def draw_labels(
         total, share_met = 0.0, 0.0
         chance = np.exp(clusters.log_size[asked[vertex]] + elsewhere - peak)
         for cluster in met[:n_met]:
-            scores[cluster] = np.exp(scores[cluster] + _base(clusters, cluster, degree) - peak)
+            scores[cluster] = np.exp(
+                scores[cluster] + _base(clusters, cluster, degrees, vertex) - peak
+            )
             total += scores[cluster]
             share_met += np.exp(clusters.log_size[cluster])
             chance = scores[cluster] if cluster == asked[vertex] else chance

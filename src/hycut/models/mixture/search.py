@@ -127,7 +127,7 @@ def _from_eigenvectors(
     is_whisker = (shares < 1 / _MOST_FROM_PANEL) & (mixture.purities() > _PURE)
     # If many groups already saved more than the whiskers account for, the merges had sound groups
     # to go by. Clusters that pay only once they are few were put together blindly.
-    of_whiskers = ((mixture.sizes - mixture.copies[0]) * np.log(shares))[is_whisker].clip(0).sum()
+    of_whiskers = ((mixture.sizes - mixture.copies) * np.log(shares))[is_whisker].clip(0).sum()
     finest = max((one.k for one in descent if one.saving > of_whiskers), default=0)
     # A given k is worth a second opinion even so, unless the panel is too narrow for the clusters.
     if k is not None:

@@ -40,6 +40,9 @@ TRACE = np.float32(1e-20)
 # A cluster's rarity is 1 / pi. No vertex is drawn twice, so it is rarer to a pin inside it.
 INSIDE, OUTSIDE = 0, 1
 
+# Scoring a pin costs about as much as this many pins of a sparse product.
+PIN_WORK = 8
+
 ZERO, HALF, ONE = np.float32(0), np.float32(0.5), np.float32(1)
 _PINS_AHEAD = np.uint64(32)
 
