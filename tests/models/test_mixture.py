@@ -12,7 +12,7 @@ from hycut.models.mixture import fit
 from hycut.models.mixture.fit import Mixture, log_factorial, partition_cost
 from hycut.models.mixture.merges import edge_losses, label_savings
 from hycut.models.mixture.moves import connected_parts
-from hycut.models.mixture.tally import MOST_LISTED, TIGHTNESS
+from hycut.models.mixture.tally import FIXED, MOST_LISTED, TIGHTNESS
 from hycut.tasks.clustering.core import find_core
 
 
@@ -114,7 +114,7 @@ def test_an_edge_lists_its_largest_cells_and_credits_the_others():
         assert np.array_equal(cells["count"], counts[cells["cluster"]])
         assert cells["count"][:MOST_LISTED].min() >= cells["count"][MOST_LISTED:].max()
         unlisted += cells["stay"][MOST_LISTED:] @ cells["count"][MOST_LISTED:]
-    assert tally.unlisted.sum() / fit.FIXED == pytest.approx(unlisted, rel=1e-2, abs=1e-4)
+    assert tally.unlisted.sum() / FIXED == pytest.approx(unlisted, rel=1e-2, abs=1e-4)
 
 
 def test_connected_parts():

@@ -1,10 +1,13 @@
 """Making a hypergraph from another, with more in it or less."""
 
-from typing import TYPE_CHECKING, TypeVar
+import copy
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from hycut.base.arrays import Array, offsets_of
+from hycut.base.attributes import Attributes
 from hycut.base.errors import InputError, quoted
 from hycut.base.id_sets import positions_in, union, unused_numbers
 from hycut.base.ids import Ids
@@ -62,6 +65,31 @@ def restricted(whole: H, vertices: Array | None, edges: Array | None) -> H:
         attributes=whole.attributes,
         copy=False,
         distinct=True,
+    )
+
+
+def renamed(hypergraph: H, vertex_ids: Ids, edge_ids: Ids, attributes: Attributes) -> H:
+    """The same edges under other ids, of which there must be as many."""
+    other = copy.copy(hypergraph)
+    vars(other).update(vertex_ids=vertex_ids, edge_ids=edge_ids, attributes=attributes)
+    vars(other).pop("vertex_names", None)
+    vars(other).pop("edge_names", None)
+    return other
+
+
+def concatenated(parts: Sequence[H], weights: Array, edge_ids: Any = None, **options: Any) -> H:
+    """The edges of hypergraphs that have the same vertices, end to end and without directions."""
+    n_pins = tuple(part.n_pins for part in parts)
+    return parts[0].from_arrays(
+        offsets_of(np.concatenate([part.sizes for part in parts])),
+        np.concatenate([part.pins for part in parts]),
+        parts[0].vertex_ids,
+        edge_ids,
+        weights=weights,
+        pin_weights=_end_to_end(tuple(part.pin_weights for part in parts), n_pins, 1),
+        copy=False,
+        distinct=True,
+        **options,
     )
 
 

@@ -11,6 +11,7 @@ from hycut.base.hypergraph import Hypergraph
 from hycut.base.names import id_columns, to_frame
 from hycut.base.progress import progress
 from hycut.tasks.clustering.cluster import cluster
+from hycut.tasks.clustering.core import Stack
 from hycut.tasks.clustering.result import Clustering
 from hycut.tasks.explanation.evidence import Evidence
 from hycut.tasks.explanation.figures import highest
@@ -114,7 +115,7 @@ def anomalies(
             "There is only one cluster, so nothing can be out of place. Give a k of 2 or more."
         )
     progress("Scoring the edges")
-    evidence, explanation = Evidence(source.hypergraph, source.labels), source.explanation
-    if "verdict" not in vars(explanation) and not explanation.linearized[1]:
+    evidence, explanation = Evidence(Stack(source.hypergraph), source.labels), source.explanation
+    if "verdict" not in vars(explanation) and explanation.stack.graph is source.hypergraph:
         explanation.verdict = evidence.verdict()  # it would fit the same model again
     return Anomalies(source, frozen(-evidence.edge_gains()), frozen(-explanation.verdict.margins))

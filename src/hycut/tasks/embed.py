@@ -13,11 +13,18 @@ from hycut.base.hypergraph import Hypergraph
 from hycut.base.names import id_columns, to_frame
 from hycut.base.threads import serial_blas
 from hycut.linalg.eigen.solve import with_fixed_signs
-from hycut.tasks.clustering.cluster import for_projection, linearized
+from hycut.tasks.clustering.cluster import (
+    check_joint_options,
+    for_projection,
+    linearized,
+    linearized_relations,
+)
 from hycut.tasks.clustering.core import Core
 from hycut.tasks.clustering.textbook import Textbook
 from hycut.tasks.eigenmaps.spectra import Spectra
 from hycut.tasks.eigenmaps.toning import toned_core
+from hycut.tasks.relations.joining import Hypergraphs, are_several, join
+from hycut.tasks.relations.weighing import Relation, Weights, weigh
 
 if TYPE_CHECKING:
     from hycut.base.costs import CostLike
@@ -42,6 +49,8 @@ class Embedding:
         False for isolated vertices and stray fragments.
     eigenvalues : array, shape (dimensions,)
     method : str
+    relations : tuple of Relation
+        If there were features or several hypergraphs: each one's name, weight and a remark.
     """
 
     hypergraph: Hypergraph
@@ -49,6 +58,7 @@ class Embedding:
     placed: Array
     eigenvalues: Array
     method: str
+    relations: tuple[Relation, ...] = ()
 
     def columns(self) -> dict[str, Array]:
         """The coordinates by name, ``x1``, ``x2``, ..., with NaN for vertices that have none."""
@@ -65,9 +75,11 @@ class Embedding:
 
 
 def embed(
-    hypergraph: Hypergraph,
+    hypergraph: Hypergraphs,
     dimensions: int = 2,
     *,
+    features: Any = None,
+    relation_weights: Weights | None = None,
     cost: "CostLike" = "all-or-nothing",
     method: str | Textbook = "auto",
     backend: BackendLike = None,
@@ -99,8 +111,18 @@ def embed(
     dimensions, rng = whole_number("dimensions", dimensions), generator(rng)
     if not isinstance(method, Textbook):
         method = choose("method", method, {"auto": "auto", "textbook": Textbook()})  # type: ignore[assignment]
-    graph, projected = linearized(hypergraph, cost)
+    whole: Any = hypergraph
+    relations: tuple[Relation, ...] = ()
     with serial_blas():
+        if are_several(hypergraph, features, relation_weights):
+            check_joint_options(method, backend)
+            whole = (joined := join(hypergraph, features)).hypergraph
+            graphs = linearized_relations(joined, cost)
+            relations, (graph, projected, _), _ = weigh(
+                graphs, relation_weights, dimensions + 1, rng
+            )
+        else:
+            graph, projected = linearized(whole, cost)
         if isinstance(method, Textbook):
             incidence, name = incidence_of(graph, backend), "textbook"
             textbook = for_projection(method, projected)
@@ -112,7 +134,7 @@ def embed(
     space = incidence.vertices
     arrays = space.deliver(with_fixed_signs(rows, space)), space.deliver(placed), values
     coordinates, placed, values = map(frozen, arrays)
-    return Embedding(hypergraph, coordinates, placed, values[-rows.shape[1] :], name)
+    return Embedding(whole, coordinates, placed, values[-rows.shape[1] :], name, relations)
 
 
 def _eigenmap(core: Core, dimensions: int, rng: np.random.Generator) -> tuple[Block, Array, str]:

@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from hycut.base.arrays import Array
+from hycut.tasks.clustering.core import Stack
 from hycut.tasks.clustering.result import Clustering
 from hycut.tasks.embed import Embedding
 from hycut.tasks.explanation.evidence import Evidence
@@ -24,7 +25,7 @@ class Labeller:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence(self.result.hypergraph, self.result.labels)
+        return Evidence(Stack(self.result.hypergraph), self.result.labels)
 
     def __call__(self, rows: Any) -> Array:
         """The likeliest cluster of each row, or -1 if none of its edges meets a cluster."""

@@ -199,10 +199,10 @@ class Mixture:
         verdict.rivals[rows], verdict.margins[rows] = found
         return verdict
 
-    def likeliest(self, outsiders: Rows) -> Array:
+    def likeliest(self, outsiders: Rows, size_weight: float = 1.0) -> Array:
         """The best cluster for vertices with these distinct edges, or -1 if they meet none."""
         rows = np.arange(outsiders.n_rows, dtype=np.uint32)
-        return self._verdict(rows, self.outsiders(outsiders), 1.0).rivals
+        return self._verdict(rows, self.outsiders(outsiders), size_weight).rivals
 
     def all_labels(self) -> Array:
         """The labels of this process's vertices, the passive included, and -1 for the rest."""

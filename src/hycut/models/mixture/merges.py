@@ -28,6 +28,8 @@ class Merges:
     ----------
     promise : float
         The sum of the gains of the merges that would raise the saving.
+    least_loss : float
+        The least that any merge would lower the gain by.
     """
 
     def __init__(self, mixture: Mixture) -> None:
@@ -46,7 +48,7 @@ class Merges:
         order = np.where(is_faint, losses[best], -self._gains).argsort()
         order = order[(~is_faint)[order].argsort(kind="stable")]
         self._order = order[self._gains[order] > -np.inf]
-        self.promise = float(self._gains.clip(0).sum())
+        self.promise, self.least_loss = float(self._gains.clip(0).sum()), float(losses.min())
 
     def good(self, most: int) -> Array:
         """The cluster that each joins, in up to `most` merges that raise the saving."""

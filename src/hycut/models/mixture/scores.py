@@ -148,6 +148,29 @@ def find_rivals(
 
 
 @lean_kernel
+def score_all(
+    start: int,
+    stop: int,
+    rows: Array,
+    vertices: Vertices,
+    offsets: Array,
+    tally: Tally,
+    scores: Array,
+    met: Array,
+    clusters: Clusters,
+    out: Array,
+) -> None:
+    """What every cluster is worth to each listed vertex, given all the other labels."""
+    for i in range(start, stop):
+        vertex = rows[i]
+        stay = _score_clusters(vertex, vertices, offsets, tally, scores, met)[1]
+        for cluster in range(out.shape[1]):
+            score = stay if cluster == vertices.labels[vertex] else scores[cluster]
+            out[i, cluster] = score + _base(clusters, cluster, vertices.degrees, vertex)
+            scores[cluster] = ZERO
+
+
+@lean_kernel
 def draw_labels(
     start: int,
     stop: int,

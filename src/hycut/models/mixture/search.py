@@ -42,7 +42,19 @@ class Outcome(NamedTuple):
         return savings
 
 
-def search(mixture: Mixture, k: int | None, rng: np.random.Generator) -> Outcome:
+class Effort(NamedTuple):
+    """Whether to restart, and further `proposals` to descend from: groups of all the vertices."""
+
+    restarts: bool = True
+    proposals: tuple[Array, ...] = ()
+
+
+USUAL = Effort()
+
+
+def search(
+    mixture: Mixture, k: int | None, rng: np.random.Generator, effort: Effort = USUAL
+) -> Outcome:
     """The best `k` clusters that the proposals lead to or, without `k`, those of most merit."""
     observed = mixture.observed
     fit_single_vertices(mixture, rng)
@@ -51,7 +63,13 @@ def search(mixture: Mixture, k: int | None, rng: np.random.Generator) -> Outcome
     if (groups := _from_eigenvectors(mixture, levels, k, rng)) is not None:
         levels += descend_from(groups, mixture, k, rng)
 
-    for lean in _LEANS[: _PINS_FOR_RESTARTS // max(observed.n_pins, 1)]:
+    for proposal in effort.proposals:
+        best = best_of(levels, k)
+        levels += descend_from(proposal[observed.members], mixture, k, rng)
+        levels += descend_from(intersection(best.labels, mixture.labels), mixture, k, rng)
+
+    work = max(observed.n_pins, 1) * len(mixture.relations)
+    for lean in _LEANS[: effort.restarts * _PINS_FOR_RESTARTS // work]:
         # Another descent errs elsewhere, so it splits what the best one merged by mistake.
         best = best_of(levels, k)
         fit_single_vertices(mixture, rng, leaning_priors(lean))
@@ -64,16 +82,18 @@ def search(mixture: Mixture, k: int | None, rng: np.random.Generator) -> Outcome
     return Outcome(mixture, levels)
 
 
-def search_around_hubs(observer: Observer, k: int | None, rng: np.random.Generator) -> Outcome:
+def search_around_hubs(
+    observer: Observer, k: int | None, rng: np.random.Generator, effort: Effort = USUAL
+) -> Outcome:
     """`search`, and again with the hubs passive if they seem to belong to no one cluster."""
-    outcome = search(Mixture(observer.observed(k or 1)), k, rng)
+    outcome = search(Mixture(observer.observed(k or 1)), k, rng, effort)
     if not observer.hubs.any():
         return outcome
     without = Mixture(observer.observed(k or 1, without_hubs=True))
     labels = observer.space.whole(outcome.mixture.all_labels())
     if 0 < outcome.mixture.level.saving >= _fit_members(without, labels).saving:
         return outcome
-    other = search(without, k, rng)
+    other = search(without, k, rng, effort)
     is_better = best_of([outcome.mixture.level, without.level], k) is without.level
     return other if is_better else outcome
 

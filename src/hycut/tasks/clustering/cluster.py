@@ -8,18 +8,28 @@ import numpy as np
 from hycut.base.arrays import Rng, frozen, generator
 from hycut.base.backends.choice import BackendLike, Cpu, as_backend, incidence_of
 from hycut.base.backends.seam import Incidence
+from hycut.base.editing import concatenated
 from hycut.base.errors import InputError, choose, whole_number
 from hycut.base.hypergraph import Hypergraph, check_hypergraph
 from hycut.base.threads import serial_blas
-from hycut.tasks.clustering.core import find_core
+from hycut.tasks.clustering.core import Stack
 from hycut.tasks.clustering.default import Found, find_clusters
 from hycut.tasks.clustering.numbering import by_size, cluster_sizes, numbered_like
 from hycut.tasks.clustering.previous import Previous, aligned_labels, from_previous
 from hycut.tasks.clustering.result import Clustering
 from hycut.tasks.clustering.textbook import Textbook
+from hycut.tasks.relations.joining import (
+    COORDINATES,
+    FEATURES,
+    Hypergraphs,
+    Joined,
+    are_several,
+    join,
+)
 
 if TYPE_CHECKING:
     from hycut.base.costs import CostLike
+    from hycut.tasks.relations.weighing import Weights
 
 METHODS: dict[str, Any] = {
     "auto": "auto",
@@ -30,9 +40,11 @@ METHODS: dict[str, Any] = {
 
 
 def cluster(
-    hypergraph: Hypergraph,
+    hypergraph: Hypergraphs,
     k: int | None = None,
     *,
+    features: Any = None,
+    relation_weights: "Weights | None" = None,
     cost: "CostLike" = "all-or-nothing",
     method: str | Textbook = "auto",
     previous: Previous | None = None,
@@ -69,24 +81,37 @@ def cluster(
     """
     k = None if k is None else whole_number("k", k)
     chosen = method if isinstance(method, Textbook) else choose("method", method, METHODS)
+    joined = None
+    if are_several(hypergraph, features, relation_weights):
+        check_joint_options(chosen, backend)
+        hypergraph = (joined := join(hypergraph, features)).hypergraph
+    whole: Any = hypergraph
     if previous is not None or chosen in ("sweep", "bisect"):
-        check_hypergraph(hypergraph)
+        check_hypergraph(whole)
         if not isinstance(as_backend(backend), Cpu):
             raise InputError("previous, sweep and bisect run only on the back end 'cpu'.")
-    old = None if previous is None else aligned_labels(previous, hypergraph)
+    old = None if previous is None else aligned_labels(previous, whole)
     expected_k = int(old.max()) + 1 if k is None and old is not None else k
 
-    rng, n_joined = generator(rng), None
+    rng, n_joined, weighed = generator(rng), None, None
     with serial_blas():
-        if chosen == "auto":
-            graph, projected = linearized(hypergraph, cost)
-            core = find_core(graph, k, projected, backend)
+        if joined is not None:
+            from hycut.tasks.relations.joint import find_joint_clusters
+            from hycut.tasks.relations.weighing import weigh
+
+            graphs = linearized_relations(joined, cost)
+            weighed = weigh(graphs, relation_weights, expected_k, rng)
+            core = weighed.stack.core(expected_k)
+            found = find_joint_clusters(core, weighed, expected_k, rng)
+            incidence, n_joined = core.source, int(core.sizes.sum())
+        elif chosen == "auto":
+            core = Stack(*linearized(whole, cost)).core(k, backend)
             found = find_clusters(core, k, rng) if old is None else from_previous(core, old, k, rng)
             incidence, n_joined = core.source, int(core.sizes.sum())
         elif expected_k is None:
             raise InputError("Only the method 'auto' chooses the number of clusters; give k.")
         else:
-            incidence, found = _by_other_method(hypergraph, expected_k, cost, chosen, backend, rng)
+            incidence, found = _by_other_method(whole, expected_k, cost, chosen, backend, rng)
 
     space, labels = incidence.vertices, found.labels.astype(np.int32, copy=False)
     if old is None:
@@ -97,7 +122,32 @@ def cluster(
     unplaced = _reasons(incidence, space.size - int(sizes.sum()), n_joined)
     evidence = found.method, frozen(found.eigenvalues), unplaced, found.candidates
     labels = frozen(space.deliver(labels))
-    return Clustering(hypergraph, labels, found.k, *evidence, cost, frozen(sizes))
+    result = Clustering(whole, labels, found.k, *evidence, cost, frozen(sizes))
+    if joined is None or weighed is None:
+        return result
+    return dataclasses.replace(
+        result, relations=weighed.relations, features=joined.features, _stack=weighed.stack
+    )
+
+
+def check_joint_options(method: Any, backend: BackendLike) -> None:
+    if method != "auto" or not isinstance(as_backend(backend), Cpu):
+        raise InputError(
+            "Features and several relations need the method 'auto' and the back end 'cpu'."
+        )
+
+
+def linearized_relations(joined: Joined, cost: "CostLike") -> dict[str, Hypergraph]:
+    """The relations under `cost`, which does not apply to the features."""
+    graphs = {}
+    for name, graph in joined.relations.items():
+        graphs[name], projected = (
+            (graph, False) if name in (FEATURES, COORDINATES) else linearized(graph, cost)
+        )
+        if projected:
+            own = graphs[name]
+            graphs[name] = concatenated([own], own.weights * own.by_edge.sums())
+    return graphs
 
 
 def linearized(hypergraph: Hypergraph, cost: "CostLike") -> tuple[Hypergraph, bool]:

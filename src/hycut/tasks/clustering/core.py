@@ -3,6 +3,7 @@
 import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from hycut.base.backends.seam import Incidence, Space, Vector, maximum
 from hycut.base.errors import InputError
 from hycut.base.hypergraph import Hypergraph
 from hycut.models.laplacians import MODELS, Expansion, expand
-from hycut.models.mixture.observed import Observer
+from hycut.models.mixture.observed import SINGLE, Observer, Strata
 
 # A component is a stray fragment if it is small both beside the largest and beside a cluster.
 _SHARE_OF_LARGEST = 0.15
@@ -47,6 +48,8 @@ class Core:
         The number of vertices in each component of two or more, by rank.
     n_components : int
         How many of them make up the core.
+    strata : Strata
+        The relations among the edges.
     """
 
     source: Incidence
@@ -55,6 +58,7 @@ class Core:
     ranks: Vector
     sizes: Array
     n_components: int
+    strata: Strata = SINGLE
 
     @property
     def space(self) -> Space:
@@ -94,7 +98,29 @@ class Core:
         weights = _within(self.source, self.weights, self.ranks, count, len(self.sizes))
         ranks = space.whole(self.ranks)
         regions = np.where(ranks < count, ranks * (ranks < self.n_components), -1).astype(np.int32)
-        return Observer(space.incident(self.source.own_edges, weights), space, regions)
+        return Observer(space.incident(self.source.own_edges, weights), space, regions, self.strata)
+
+
+class Stack(NamedTuple):
+    """The edges that the model sees: those of one relation, or of several end to end.
+
+    If they are `projected` from a cost, an edge's weight is that of each of its pairs.
+    """
+
+    graph: Hypergraph
+    projected: bool = False
+    strata: Strata = SINGLE
+
+    def core(self, k: int | None, backend: BackendLike = None) -> Core:
+        core = find_core(self.graph, k, self.projected, backend)
+        return dataclasses.replace(core, strata=self.strata)
+
+    def observer(self, placed: Array) -> Observer:
+        """The vertices where the mask is true, in one region, for judging labels that they have."""
+        graph = self.graph if placed.all() else self.graph.restrict(placed)
+        core = find_core(graph, None, self.projected)
+        edges = core.space.incident(core.source.own_edges, core.weights)
+        return Observer(edges, core.space, np.zeros(core.space.size, np.int32), self.strata)
 
 
 def find_core(
@@ -121,13 +147,6 @@ def find_core(
     inside = _within(incidence, weights, ranks, n_components, len(sizes))
     expansion = expand(dataclasses.replace(incidence, weights=inside), MODELS["zhou"])
     return Core(incidence, weights, expansion, ranks, sizes, n_components)
-
-
-def observer_of_placed(graph: Hypergraph, placed: Array, pair_weights: bool) -> Observer:
-    """The vertices where the mask is true, in one region, for judging labels that they have."""
-    core = find_core(graph if placed.all() else graph.restrict(placed), None, pair_weights)
-    edges = core.space.incident(core.source.own_edges, core.weights)
-    return Observer(edges, core.space, np.zeros(core.space.size, np.int32))
 
 
 def _within(incidence: Incidence, weights: Vector, ranks: Vector, count: int, of: int) -> Vector:

@@ -1,7 +1,7 @@
 """The default method: a quick way out if the spectrum is clear, and otherwise the search."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from hycut.base.arrays import Array
 from hycut.base.backends.seam import Vector
 from hycut.models.mixture.fit import Mixture
-from hycut.models.mixture.search import Outcome, descend_from, search_around_hubs
+from hycut.models.mixture.observed import SINGLE
+from hycut.models.mixture.search import USUAL, Effort, Outcome, descend_from, search_around_hubs
 from hycut.tasks.clustering.core import Core
 from hycut.tasks.clustering.gap import Gap, find_gap
 from hycut.tasks.clustering.local import estimated_saving
@@ -35,23 +36,33 @@ class Found(NamedTuple):
     keeps_numbers: bool = False
 
 
-def find_clusters(core: Core, k: int | None, rng: np.random.Generator) -> Found:
-    """Exactly `k` clusters, or as many as have the most merit."""
+def find_clusters(
+    core: Core,
+    k: int | None,
+    rng: np.random.Generator,
+    effort: Effort = USUAL,
+    proposal: Callable[[], Array | None] = lambda: None,
+) -> Found:
+    """Exactly `k` clusters, or as many as have the most merit.
+
+    If `proposal` gives groups of the vertices, a descent from those takes the place of the search.
+    """
     if k is not None and k <= core.n_components:
         return _packed_components(core, k)
     # The search has its own generator, so that rounding in the eigensolver cannot alter its path.
     for_search = rng.spawn(1)[0]
-    gap = find_gap(core, k, rng)
+    # In the spectrum of several relations, the largest would hide the groups of the others.
+    gap = find_gap(core, k, rng) if core.strata == SINGLE else Gap(np.empty(0))
     if found := _by_gap(core, gap, k):
         return found
     observer = core.observer(k)
     # Clear clusters that are too many, tiny or of no saving need only the merges of a descent.
-    if gap.labels is not None:
+    groups = proposal() if gap.labels is None else core.space.whole(gap.labels)
+    if groups is not None:
         mixture = Mixture(observer.observed(k or 1))
-        groups = core.space.whole(gap.labels)[mixture.observed.members]
-        if levels := descend_from(groups, mixture, k, for_search):
+        if levels := descend_from(groups[mixture.observed.members], mixture, k, for_search):
             return _by_search(core, Outcome(mixture, levels), gap, k)
-    return _by_search(core, search_around_hubs(observer, k, for_search), gap, k)
+    return _by_search(core, search_around_hubs(observer, k, for_search, effort), gap, k)
 
 
 def _packed_components(core: Core, k: int) -> Found:

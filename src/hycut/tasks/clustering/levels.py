@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from hycut.base.arrays import Array, generator
-from hycut.base.hypergraph import Hypergraph
 from hycut.base.threads import serial_blas
 from hycut.models.mixture.descent import coarser_levels, settle
 from hycut.models.mixture.fit import Level, Mixture
 from hycut.models.mixture.search import descend_from, fit_single_vertices, fitted_to
-from hycut.tasks.clustering.core import observer_of_placed
+from hycut.tasks.clustering.core import Stack
 from hycut.tasks.clustering.numbering import by_size
 
 _MOST_LEVELS = 12
@@ -20,14 +19,14 @@ _LEAST_SHARE = 0.5
 
 
 @serial_blas()
-def nested_labels(graph: Hypergraph, projected: bool, labels: Array, finer: bool) -> list[Array]:
+def nested_labels(stack: Stack, labels: Array, finer: bool) -> list[Array]:
     """Labels from coarse to fine, with the same vertices unplaced. One has the given clusters.
 
     Nearly all the time goes into the levels that are `finer` than that one.
     """
     placed, k, rng = labels >= 0, int(labels.max()) + 1, generator(None)
     own = labels[placed].astype(np.int32)
-    mixture = fitted_to(observer_of_placed(graph, placed, projected), own)
+    mixture = fitted_to(stack.observer(placed), own)
     observed, given = mixture.observed, mixture.level
     coarser = list(coarser_levels(mixture, 2, rng, nested=True))[1:]
     splits = _finer_levels(mixture, given, rng) if finer else []

@@ -14,7 +14,9 @@ from hycut.base.names import display_names, to_frame
 from hycut.tasks.labelled import Labelled
 
 if TYPE_CHECKING:
+    from hycut.tasks.clustering.core import Stack
     from hycut.tasks.explanation.figures import Explanation
+    from hycut.tasks.relations.weighing import Relation
 
 
 class Candidate(NamedTuple):
@@ -57,6 +59,10 @@ class Clustering(Labelled):
     cost : name or object from `hycut.costs`
     sizes : array
         The number of vertices in each cluster.
+    relations : tuple of Relation
+        If there were features or several hypergraphs: each one's name, weight and a remark.
+    features : Hypergraph or None
+        The features as edges, one for each word or value.
 
     Examples
     --------
@@ -80,6 +86,9 @@ class Clustering(Labelled):
     candidates: tuple[Candidate, ...]
     cost: Any
     sizes: Array
+    relations: tuple["Relation", ...] = ()
+    features: Hypergraph | None = None
+    _stack: "Stack | None" = None
 
     @cached_property
     def levels(self) -> tuple["Clustering", ...]:
@@ -101,14 +110,14 @@ class Clustering(Labelled):
                 self, labels=frozen(labels), k=len(sizes), sizes=sizes, method=how, candidates=()
             )
 
-        return tuple(map(level, nested_labels(*self.explanation.linearized, self.labels, finer)))
+        return tuple(map(level, nested_labels(self.explanation.stack, self.labels, finer)))
 
     @cached_property
     def explanation(self) -> "Explanation":
         """The figures below by position rather than by id, for the report and the like."""
         from hycut.tasks.explanation.figures import Explanation
 
-        return Explanation(self._shares, self.sizes, self.cost)
+        return Explanation(self._shares, self.sizes, self.cost, self._stack)
 
     @property
     def lifts(self) -> Array:

@@ -5,23 +5,22 @@ from typing import Any
 import numpy as np
 
 from hycut.base.arrays import Array, frozen, generator
-from hycut.base.hypergraph import Hypergraph
 from hycut.base.progress import progress
 from hycut.base.rows import Rows
 from hycut.base.threads import serial_blas
 from hycut.models.mixture.fit import Mixture, Verdict
 from hycut.models.mixture.sampling import label_probabilities
 from hycut.models.mixture.search import fitted_to
-from hycut.tasks.clustering.core import observer_of_placed
+from hycut.tasks.clustering.core import Stack
 
 
 @serial_blas()
-def confidence(graph: Hypergraph, labels: Array, projected: bool) -> Array:
+def confidence(stack: Stack, labels: Array) -> Array:
     """The probability of each vertex's label, or NaN if that is -1."""
     placed, chances = labels >= 0, np.where(labels < 0, np.nan, 1.0)
     if labels.max() > 0:
         own = labels[placed].astype(np.int32)
-        mixture = fitted_to(observer_of_placed(graph, placed, projected), own)
+        mixture = fitted_to(stack.observer(placed), own)
         sampled = label_probabilities(mixture, own, generator(None))
         # Where the edges say nothing, a cluster is as probable as it is large.
         chances[placed] = np.where(np.isnan(sampled), np.bincount(own)[own] / len(own), sampled)
@@ -29,19 +28,18 @@ def confidence(graph: Hypergraph, labels: Array, projected: bool) -> Array:
 
 
 @serial_blas()
-def saving(graph: Hypergraph, projected: bool, labels: Array) -> float:
+def saving(stack: Stack, labels: Array) -> float:
     """`Level.saving` for the labels. Clusters that were forced on noise save nothing."""
-    observer = observer_of_placed(graph, labels >= 0, projected)
-    return fitted_to(observer, labels[labels >= 0].astype(np.int32)).level.saving
+    return fitted_to(stack.observer(labels >= 0), labels[labels >= 0].astype(np.int32)).level.saving
 
 
 class Evidence:
     """What the edges say of each vertex and edge, taking all the other `labels` for true."""
 
     @serial_blas()
-    def __init__(self, graph: Hypergraph, labels: Array, projected: bool = False) -> None:
+    def __init__(self, stack: Stack, labels: Array) -> None:
         self.placed = labels >= 0
-        self.mixture = Mixture(observer_of_placed(graph, self.placed, projected).observed(np.inf))
+        self.mixture = Mixture(stack.observer(self.placed).observed(np.inf))
         self.mixture.fit(labels[self.placed].astype(np.int32), steps=4)
 
     def verdict(self) -> Verdict:

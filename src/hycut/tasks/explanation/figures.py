@@ -12,6 +12,7 @@ from hycut.base.progress import progress
 from hycut.base.rows import Rows
 from hycut.models.mixture.fit import Verdict
 from hycut.tasks.clustering.cluster import linearized
+from hycut.tasks.clustering.core import Stack
 from hycut.tasks.explanation.evidence import Evidence, confidence, saving
 from hycut.tasks.explanation.overlap import Overlap, overlap
 from hycut.tasks.explanation.shares import Shares
@@ -30,13 +31,19 @@ class Traits(NamedTuple):
 class Explanation:
     """The figures behind a `Clustering`, by position. Each is worked out when first asked for."""
 
-    def __init__(self, shares: Shares, sizes: Array, cost: Any) -> None:
+    def __init__(self, shares: Shares, sizes: Array, cost: Any, stack: Stack | None = None) -> None:
         self.hypergraph, self.labels, self.k = shares.hypergraph, shares.labels, shares.k
         self.shares, self.sizes, self.cost = shares, sizes, cost
+        self._stack = stack
 
     @cached_property
     def linearized(self) -> tuple[Hypergraph, bool]:
         return linearized(self.hypergraph, self.cost)
+
+    @property
+    def stack(self) -> Stack:
+        """What the model sees: the features and other relations that counted, or just the edges."""
+        return self._stack or Stack(*self.linearized)
 
     @cached_property
     def overlap(self) -> Overlap:
@@ -47,17 +54,15 @@ class Explanation:
 
     @cached_property
     def verdict(self) -> Verdict:
-        graph, projected = self.linearized
-        return Evidence(graph, self.labels, projected).verdict()
+        return Evidence(self.stack, self.labels).verdict()
 
     @cached_property
     def confidence(self) -> Array:
-        graph, projected = self.linearized
-        return confidence(graph, self.labels, projected)
+        return confidence(self.stack, self.labels)
 
     @cached_property
     def saving(self) -> float:
-        return saving(*self.linearized, self.labels)
+        return saving(self.stack, self.labels)
 
     @cached_property
     def conductances(self) -> Array:

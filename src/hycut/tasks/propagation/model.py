@@ -6,14 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from hycut.base.arrays import Array
-from hycut.base.hypergraph import Hypergraph
 from hycut.models.mixture.fit import Mixture
 from hycut.models.mixture.moves import intersection
 from hycut.models.mixture.sampling import class_probabilities
-from hycut.tasks.clustering.core import find_core, observer_of_placed
-from hycut.tasks.clustering.default import find_clusters
 from hycut.tasks.propagation.diffusion import shares
 from hycut.tasks.propagation.given import Given
+from hycut.tasks.relations.joint import find_joint_clusters
+from hycut.tasks.relations.weighing import Weighed
 
 # Beside the labels in a vertex's own cluster, the model's opinion counts as so many labels.
 _OPINION = 2
@@ -25,22 +24,22 @@ _LEAST_CHANCE = 0.02
 class ClassModel:
     """Improves a diffusion's scores. One model serves several sets of labels."""
 
-    def __init__(self, hypergraph: Hypergraph, rng: np.random.Generator) -> None:
-        self.hypergraph, self.rng = hypergraph, rng
+    def __init__(self, weighed: Weighed, rng: np.random.Generator) -> None:
+        self.weighed, self.stack, self.rng = weighed, weighed.stack, rng
 
     @cached_property
     def clusters(self) -> Array:
         """Those found with no labels, and -1 for the unplaced."""
-        return find_clusters(find_core(self.hypergraph, None), None, self.rng).labels
+        return find_joint_clusters(self.stack.core(None), self.weighed, None, self.rng).labels
 
     def refined(self, given: Given, start: Array) -> Array:
         """Each class's probability at each vertex, or `start` if the model finds no classes."""
-        sizes = np.bincount(self.hypergraph.components)
-        placed = start.any(axis=1) & (sizes[self.hypergraph.components] > 1)
+        sizes = np.bincount(self.stack.graph.components)
+        placed = start.any(axis=1) & (sizes[self.stack.graph.components] > 1)
         is_given = np.bincount(given.vertices, minlength=len(start)) > 0
         if len(given.classes) < 2 or not (placed & ~is_given).any():
             return start
-        mixture = Mixture(observer_of_placed(self.hypergraph, placed, False).observed(np.inf))
+        mixture = Mixture(self.stack.observer(placed).observed(np.inf))
         fixed = is_given[placed]
         for proposal in _proposals(given, start, placed & ~is_given):
             labels = proposal.argmax(axis=1)[placed].astype(np.int32)

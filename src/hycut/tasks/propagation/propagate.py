@@ -14,10 +14,13 @@ from hycut.base.hypergraph import Hypergraph, check_hypergraph
 from hycut.base.names import id_columns, to_frame
 from hycut.base.output import FilePath
 from hycut.base.threads import serial_blas
+from hycut.tasks.clustering.core import Stack
 from hycut.tasks.propagation.calibration import calibrated, evidence
 from hycut.tasks.propagation.diffusion import diffuse
 from hycut.tasks.propagation.given import Given, given_labels
 from hycut.tasks.propagation.model import ClassModel
+from hycut.tasks.relations.joining import Hypergraphs, are_several, join
+from hycut.tasks.relations.weighing import Relation, Weighed, Weights, weigh
 from hycut.tasks.seeds import restart_ratio, tolerance
 
 MAX_SCORES = 250_000_000
@@ -41,6 +44,8 @@ class Propagation:
     gap : float
         The largest relative residual or, for the nonlinear method, relative duality gap.
     hypergraph : Hypergraph
+    relations : tuple of Relation
+        If there were features or several hypergraphs: each one's name, weight and a remark.
     """
 
     labels: Array
@@ -50,6 +55,7 @@ class Propagation:
     n_unreached: int
     gap: float
     hypergraph: Hypergraph
+    relations: tuple[Relation, ...]
     _calibrate: Callable[[], Array] | None = field(repr=False)
 
     @cached_property
@@ -79,10 +85,12 @@ class Propagation:
 
 @serial_blas()
 def propagate(
-    hypergraph: Hypergraph,
+    hypergraph: Hypergraphs,
     labels: Mapping[Any, Hashable] | Iterable[Hashable] | FilePath,
     cost: CostLike | None = None,
     *,
+    features: Any = None,
+    relation_weights: Weights | None = None,
     method: str | None = None,
     alpha: float = 0.05,
     tol: float = 1e-4,
@@ -137,31 +145,40 @@ def propagate(
     choose("method", method, dict.fromkeys(METHODS))
     if cost is not None and method != "nonlinear":
         raise InputError(f"The method {method!r} has no cost; leave out one of the two.")
-    check_hypergraph(hypergraph)
-    ratio, tol, bound, n = restart_ratio(alpha), tolerance(tol), None, hypergraph.n_vertices
-    given = given_labels(hypergraph, labels, column, skip_unknown, encoding)
-    vertices, _, classes = given
+    joined = None
+    if are_several(hypergraph, features, relation_weights):
+        if method == "nonlinear":
+            raise InputError("The nonlinear method takes neither features nor several relations.")
+        hypergraph = (joined := join(hypergraph, features)).hypergraph
+    whole: Any = hypergraph
+    check_hypergraph(whole)
+    ratio, tol, bound, n = restart_ratio(alpha), tolerance(tol), None, whole.n_vertices
+    given = given_labels(whole, labels, column, skip_unknown, encoding)
+    vertices, codes, classes = given
     if n * len(classes) > MAX_SCORES:
         raise LimitError(
             f"{len(classes):,} classes on {n:,} vertices are more than the limit of "
             f"{MAX_SCORES:,} scores. Merge rare classes."
         )
 
+    weighed, rng = Weighed((), Stack(whole), []), generator(rng).spawn(1)[0]
+    if joined is not None:
+        known = np.full(n, -1, np.int32)
+        known[vertices] = codes
+        weighed = weigh(joined.relations, relation_weights, max(len(classes), 2), rng, known)
+    graph = weighed.stack.graph
     if method == "nonlinear":
-        cost = "all-or-nothing" if cost is None else cost
-        bound = require_submodular(hypergraph, cost, "propagate")
-    scores, reached, gap, converged = diffuse(
-        hypergraph, given, ratio, tol, bound, method == "zhou"
-    )
+        bound = require_submodular(graph, "all-or-nothing" if cost is None else cost, "propagate")
+    scores, reached, gap, converged = diffuse(graph, given, ratio, tol, bound, method == "zhou")
     calibrate = None
     if method == "model":
-        model, start = ClassModel(hypergraph, generator(rng).spawn(1)[0]), scores
-        scores, again = model.refined(given, start), partial(_diffused, hypergraph, ratio, tol)
+        model, start = ClassModel(weighed, rng), scores
+        scores, again = model.refined(given, start), partial(_diffused, graph, ratio, tol)
         calibrate = partial(calibrated, model, again, given, evidence(start, scores))
     found = np.append(classes, np.array(None))[np.where(reached, scores.argmax(axis=1), -1)]
     found, classes, scores = map(frozen, (found, classes, scores))
     counts = len(vertices), int((~reached).sum())
-    result = Propagation(found, classes, scores, *counts, gap, hypergraph, calibrate)
+    result = Propagation(found, classes, scores, *counts, gap, whole, weighed.relations, calibrate)
     if not converged:
         raise ConvergenceError(
             f"Propagation stopped at a relative error of {gap:.1e}, short of tol={tol:g}. "

@@ -66,16 +66,22 @@ def _by_products(points: Array, found: Array) -> None:
             f"Comparing all pairs of {count:,} points in {width:,} dimensions is past the limit. "
             f"Reduce them to {TREE_DIMENSIONS} dimensions, where a tree is used, or take a sample."
         )
-    # |y|^2 - 2 x.y ranks the neighbours y of x, and with one more column it is one product.
     points = points - np.median(points[:: count // 1000 + 1], axis=0)
-    targets = np.column_stack([-2 * points, np.einsum("ij,ij->i", points, points)])
+    found[:] = nearest(points, points, found.shape[1])
+
+
+def nearest(points: Array, targets: Array, size: int) -> Array:
+    """For each point, the positions of the `size` nearest `targets`, by comparing it with all."""
+    count, columns = len(points), np.arange(0, len(targets), _TILE_COLUMNS)
+    found = np.empty((count, size), np.uint32)
+    # |y|^2 - 2 x.y ranks the neighbours y of x, and with one more column it is one product.
+    targets = np.column_stack([-2 * targets, np.einsum("ij,ij->i", targets, targets)])
     queries = np.column_stack([points, np.ones(count)])
-    columns = np.arange(0, count, _TILE_COLUMNS)
 
     def search(start: int, stop: int, tiles: range) -> None:
         for first in tiles[start:stop]:
             own = queries[first : first + _TILE_ROWS]
-            scores = np.full((len(own), found.shape[1]), np.inf)
+            scores = np.full((len(own), size), np.inf)
             best = np.zeros(scores.shape, np.uint32)
             # In sorted data, a walk towards the points would beat the best so far at every step.
             for column in columns[np.abs(columns - first).argsort(kind="stable")].tolist():
@@ -89,6 +95,7 @@ def _by_products(points: Array, found: Array) -> None:
             progress(f"Finding neighbours: {first / count:.0%}")
             tiles = range(first, min(first + step, count), _TILE_ROWS)
             parallel(search, len(tiles), tiles, work=len(tiles) * targets.size)
+    return found
 
 
 @lean_kernel

@@ -1,0 +1,1 @@
+"""Several relations among the same vertices, their features among them."""

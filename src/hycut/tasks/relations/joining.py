@@ -1,0 +1,139 @@
+"""Bringing hypergraphs and features onto one list of vertices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hycut.base.arrays import Array
+from hycut.base.attributes import Attributes, ColumnRecords, Origin
+from hycut.base.editing import concatenated
+from hycut.base.errors import InputError
+from hycut.base.hypergraph import Hypergraph, check_hypergraph
+from hycut.base.id_sets import positions_as_text, union
+from hycut.base.ids import Ids
+
+Hypergraphs = Hypergraph | Sequence[Hypergraph] | Mapping[str, Hypergraph]
+
+FEATURES, COORDINATES = "features", "features as coordinates"
+
+
+class Joined(NamedTuple):
+    """`relations` by name, all on the vertices of `hypergraph`, which has all but the features."""
+
+    hypergraph: Hypergraph
+    relations: dict[str, Hypergraph]
+    features: Hypergraph | None
+
+
+def are_several(hypergraphs: object, features: object, weights: object) -> bool:
+    """Whether a call gives more than a plain hypergraph."""
+    is_list = isinstance(hypergraphs, list | tuple | Mapping)
+    return is_list or features is not None or weights is not None
+
+
+def join(hypergraphs: Hypergraphs, features: Any) -> Joined:
+    """The vertices of the first hypergraph come first, and then those that each other one adds."""
+    named = _named(hypergraphs)
+    if taken := named.keys() & {FEATURES, COORDINATES}:
+        raise InputError(f"The name {min(taken)!r} is for features; choose another.")
+    first, *others = named.values()
+    vertices, parts = first.vertex_ids, {}
+    for name, graph in list(named.items())[1:]:
+        vertices = _with_vertices_of(graph, name, vertices)
+    if features is not None:
+        from hycut.sources.features.reading import Features, read_features
+
+        if isinstance(features, Hypergraph):
+            features = Features(features)
+        elif not isinstance(features, Features):
+            features = read_features(features, vertices, first.attributes.origin.vertex)
+        marks, neighborhoods = features
+        vertices, parts = _with_vertices_of(marks, FEATURES, vertices), {FEATURES: marks}
+        if neighborhoods is not None:
+            parts[COORDINATES if marks.connecting.any() else FEATURES] = neighborhoods
+    relations = {name: _on(vertices, graph) for name, graph in (named | parts).items()}
+    whole = _as_one({name: relations[name] for name in named}) if others else _first(relations)
+    return Joined(whole, relations, relations.get(FEATURES))
+
+
+def _first(relations: dict[str, Hypergraph]) -> Hypergraph:
+    return next(iter(relations.values()))
+
+
+def _named(hypergraphs: Any) -> dict[str, Hypergraph]:
+    if isinstance(hypergraphs, Mapping):
+        named = {str(name): graph for name, graph in hypergraphs.items()}
+    elif isinstance(hypergraphs, list | tuple):
+        named = {f"relation {number}": graph for number, graph in enumerate(hypergraphs, 1)}
+    else:
+        named = {"edges": hypergraphs}
+    if not any(isinstance(graph, Hypergraph) for graph in named.values()):
+        check_hypergraph(hypergraphs)
+    for graph in named.values():
+        check_hypergraph(graph)
+    return named
+
+
+def _with_vertices_of(graph: Hypergraph, name: str, vertices: Ids) -> Ids:
+    is_new = positions_as_text(vertices, graph.vertex_ids) < 0
+    if is_new.all() and len(vertices) and len(is_new):
+        raise InputError(
+            f"No vertex of {name} is among those before it, so there is nothing to join on. It has "
+            f"ids like {graph.vertex_ids[0]!r}, and they are like {vertices[0]!r}."
+        )
+    return union(vertices, graph.vertex_ids.take(is_new)) if is_new.any() else vertices
+
+
+def _on(vertices: Ids, graph: Hypergraph) -> Hypergraph:
+    """The same edges among `vertices`, which include its own."""
+    if vertices.source is graph.vertex_ids.source:
+        return graph
+    positions: Array = positions_as_text(vertices, graph.vertex_ids).astype(np.uint32)
+    vertex_weights = None
+    if graph.vertex_weights is not None:
+        vertex_weights = np.ones(len(vertices))
+        vertex_weights[positions] = graph.vertex_weights
+    return Hypergraph.from_arrays(
+        graph.offsets,
+        positions[graph.pins],
+        vertices,
+        graph.edge_ids,
+        weights=graph.weights,
+        pin_weights=graph.pin_weights,
+        directions=graph.directions,
+        vertex_weights=vertex_weights,
+        attributes=graph.attributes,
+        copy=False,
+        add_repeats=True,
+    )
+
+
+def _as_one(relations: dict[str, Hypergraph]) -> Hypergraph:
+    """All the edges, with ids such as "orders: 17". A vertex keeps the first name that it has."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    from hycut.base.arrow import TEXT, joined
+
+    graphs = list(relations.values())
+    ids = [joined(name, ": ", graph.edge_ids.to_arrow()) for name, graph in relations.items()]
+    edges, attributes = Ids(pa.concat_arrays(ids)), graphs[0].attributes
+    origin = Origin(attributes.origin.vertex, profile=attributes.origin.profile)
+    attributes = Attributes(attributes.vertices, origin=origin)
+    if names := [own.to_arrow() for graph in graphs if (own := graph.vertex_names) is not None]:
+        records = ColumnRecords(graphs[0].vertex_ids, "name", pc.coalesce(*names))
+        attributes = replace(attributes, vertices=records)
+    if any(graph.edge_names is not None for graph in graphs):
+        names = [
+            pa.nulls(graph.n_edges, TEXT)
+            if graph.edge_names is None
+            else graph.edge_names.to_arrow()
+            for graph in graphs
+        ]
+        attributes = replace(
+            attributes, edges=ColumnRecords(edges, "name", pa.concat_arrays(names))
+        )
+    weights = np.concatenate([graph.weights for graph in graphs])
+    return concatenated(graphs, weights, edges, attributes=attributes)

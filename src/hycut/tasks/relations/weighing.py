@@ -1,0 +1,209 @@
+"""How much each relation counts.
+
+The model already gives each edge the say that its evidence earns, so a relation counts in full
+unless there is a reason. One that has nothing to do with the others is left out, since it would
+add noise or impose groups of its own. One that is too sure is discounted.
+"""
+
+import copy
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from hycut.base.arrays import Array
+from hycut.base.editing import concatenated
+from hycut.base.errors import InputError, quoted
+from hycut.base.hypergraph import Hypergraph
+from hycut.base.progress import progress
+from hycut.base.wording import listing
+from hycut.models.mixture.distinct import edge_keys
+from hycut.models.mixture.observed import Strata
+from hycut.tasks.clustering.core import Stack
+from hycut.tasks.relations.calibration import calibrated_weights
+from hycut.tasks.relations.joining import COORDINATES
+from hycut.tasks.relations.probe import Probe
+
+_EMPTY = "it joins no vertices"
+_COPY = "it only repeats the edges of another"
+_NOISE = "it says nothing of the groups"
+_UNRELATED = "its own groups have nothing to do with these, and are less clear"
+_TOO_SURE = "it is surer than the others bear out"
+
+Weights = Iterable[float] | Mapping[str, float]
+
+
+class Relation(NamedTuple):
+    """One of the hypergraphs that were given, or the features, and how much it counted.
+
+    Attributes
+    ----------
+    name : str
+    weight : float
+        From 0, if it was left out, to 1. Its edges' evidence is multiplied by this.
+    remark : str
+        Why a weight that was learnt is under 1.
+    """
+
+    name: str
+    weight: float
+    remark: str = ""
+
+
+class Weighed(NamedTuple):
+    """The relations, those that count as the model sees them, and the probes of those."""
+
+    relations: tuple[Relation, ...]
+    stack: Stack
+    probes: list[Probe]
+
+
+def weigh(
+    graphs: dict[str, Hypergraph],
+    fixed: Weights | None,
+    k: int | None,
+    rng: np.random.Generator,
+    classes: Array | None = None,
+) -> Weighed:
+    """Learn the weights unless they are `fixed`, and lay the edges that count end to end.
+
+    Among relations that have nothing in common, any known `classes` decide. The unknown are -1.
+    """
+    # The caller's generator stays as it was, so that a relation which is left out changes nothing.
+    rng = copy.deepcopy(rng)
+    probes = {name: Probe(one, k, rng) for name, one in graphs.items() if one.connecting.any()}
+    found = {name: Relation(name, 0.0, _EMPTY) for name in graphs}
+    if fixed is None:
+        found |= {relation.name: relation for relation in _learnt(probes, classes)}
+    else:
+        found |= {name: Relation(name, w) for name, w in _checked(fixed, graphs) if name in probes}
+    if not (kept := [name for name in graphs if found[name].weight]):
+        raise InputError("There is nothing to go by: no edge that counts joins two vertices.")
+    weights = dict(zip(kept, _new_edges([graphs[name] for name in kept]), strict=True))
+    for name in [name for name in kept if not weights[name].any()]:
+        found[name] = Relation(name, 0.0, _COPY)
+        kept.remove(name)
+    heaviest = max(found[name].weight for name in kept)
+    found = {name: one._replace(weight=one.weight / heaviest) for name, one in found.items()}
+    stack = Stack(graphs[kept[0]])
+    if len(kept) > 1:
+        parts = [graphs[name] for name in kept]
+        starts = np.cumsum([0, *(part.n_edges for part in parts[:-1])]).tolist()
+        strata = Strata(tuple(starts), tuple(found[name].weight for name in kept))
+        scaled = map(_balanced, parts, (weights[name] for name in kept), strata.weights)
+        stack = Stack(concatenated(parts, np.concatenate(list(scaled))), False, strata)
+    return Weighed(tuple(found.values()), stack, [probes[name] for name in kept])
+
+
+def _balanced(graph: Hypergraph, weights: Array, weight: float) -> Array:
+    """The model ignores the unit of a relation's edge weights, but a random walk does not.
+
+    The walk's choice of relation lies halfway between going by their pins and treating them alike.
+    """
+    pins = graph.by_edge.sums()
+    mean_weight = weights @ pins / pins[weights > 0].sum()
+    mean_degree = pins[weights > 0].sum() / np.count_nonzero(graph.by_vertex.sizes)
+    return weights * (weight / mean_weight / np.sqrt(mean_degree))
+
+
+def _checked(fixed: Weights, graphs: dict[str, Hypergraph]) -> Iterable[tuple[str, float]]:
+    """One number serves for all the features, though their coordinates may be a relation apart."""
+    names = [name for name in graphs if name != COORDINATES]
+    problem = InputError(
+        f"relation_weights must give a number of 0 or more for each of {listing(names)}, and not "
+        f"all 0; not {quoted(fixed)}."
+    )
+    if isinstance(fixed, Mapping):
+        if fixed.keys() != set(names):
+            raise problem
+        fixed = [fixed[name] for name in names]
+    try:
+        weights = np.array(fixed, float)
+    except (TypeError, ValueError):
+        raise problem from None
+    if weights.shape != (len(names),) or not 0 <= weights.min() <= weights.max() < np.inf:
+        raise problem
+    if not weights.any():
+        raise problem
+    return zip(graphs, [*weights.tolist(), float(weights[-1])], strict=False)
+
+
+def _learnt(probes: dict[str, Probe], classes: Array | None) -> list[Relation]:
+    """Keep the relations that share the clearest groups."""
+    if len(probes) < 2:
+        return [Relation(name, 1.0) for name in probes]
+    progress("Weighing the relations")
+    verdicts, families = _families(probes)
+    leads = [next(reversed(verdicts))]
+    if len(families) > 1:
+        relevant = [] if classes is None else _relevant(probes, families, classes)
+        leads = relevant or [_clearest(probes, families)]
+    weights: dict[str, float] = {}
+    for lead in leads:
+        family = next(family for family in families if lead in family)
+        # A relation stays if it has too few vertices in common with the family to be judged.
+        judges = [verdicts[name] for name in family & verdicts.keys()]
+        weights |= {name: 1.0 for name in probes if all(own[name] is None for own in judges)}
+        others = [name for name in probes if name in family and name != lead]
+        found = calibrated_weights(probes[lead], [probes[name] for name in others])
+        weights |= zip([lead, *others], found, strict=True)
+
+    def remark(name: str) -> str:
+        if name not in weights:
+            return _UNRELATED if probes[name].clarity else _NOISE
+        return "" if weights[name] == max(weights.values()) else _TOO_SURE
+
+    return [Relation(name, weights.get(name, 0.0), remark(name)) for name in probes]
+
+
+def _families(probes: dict[str, Probe]) -> tuple[dict[str, dict[str, bool | None]], list[set[str]]]:
+    """Whether each relation predicts the clusters of some, and the families that this links."""
+    verdicts: dict[str, dict[str, bool | None]] = {}
+    families: list[set[str]] = []
+    # The smallest goes first, since those that bear out its clusters need none of their own.
+    for lead in sorted(probes, key=lambda name: probes[name].graph.n_pins):
+        if any(lead in family for family in families):
+            continue
+        labels = probes[lead].clusters
+        verdicts[lead] = {
+            name: name == lead or own.predicts(labels) for name, own in probes.items()
+        }
+        linked = {name for name, verdict in verdicts[lead].items() if verdict}
+        apart = [family for family in families if not family & linked]
+        families = [linked.union(*(family for family in families if family & linked)), *apart]
+    return verdicts, families
+
+
+def _relevant(probes: dict[str, Probe], families: list[set[str]], classes: Array) -> list[str]:
+    """From each family that tells the `classes` apart, one relation that does."""
+    telling = [name for name, probe in probes.items() if probe.tells_apart(classes)]
+    return [own[0] for family in families if (own := [x for x in telling if x in family])]
+
+
+def _clearest(probes: dict[str, Probe], families: list[set[str]]) -> str:
+    """If none saves anything, the first that shows a fainter sign of groups, or just the first."""
+    clearest = max(probes, key=lambda name: probes[name].clarity)
+    signs = (
+        [clearest] if probes[clearest].clarity else [],
+        (name for name in probes if probes[name].replicates()),
+        (name for name in probes if {name} not in families),
+        (name for name in probes if probes[name].is_in_pieces),
+        probes,
+    )
+    return next(chain(*signs))
+
+
+def _new_edges(graphs: list[Hypergraph]) -> Iterable[Array]:
+    """Each one's edge weights, with 0 for an edge that an earlier one has, as it adds no evidence.
+
+    They are scaled to a greatest of 1, since each relation has a unit of its own.
+    """
+    earlier: list[Array] = []
+    for graph in graphs:
+        keys, is_new = edge_keys(replace(graph.by_edge, values=None)), graph.connecting.copy()
+        for seen in earlier:
+            is_new &= seen.take(seen.searchsorted(keys), mode="clip") != keys
+        yield graph.weights * is_new / graph.weights[graph.connecting].max()
+        earlier.append(np.sort(keys[graph.connecting]))
