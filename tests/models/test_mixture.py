@@ -104,13 +104,13 @@ def test_the_dense_table_gives_the_same_verdict(monkeypatch):
 
 
 def test_an_edge_lists_its_largest_cells_and_credits_the_others():
-    mixture = fitted(40, 20, inside_size=5, across_size=100, across_edges=30)
+    mixture = fitted(80, 20, inside_size=5, across_size=100, across_edges=30)
     by_edge, tally, unlisted = mixture.observed.by_edge, mixture.tally, 0
     wide = np.flatnonzero(tally.n_cells > MOST_LISTED)
     assert len(wide) > 10
     for edge in wide:
         cells = tally.cells[by_edge.offsets[edge] :][: tally.n_cells[edge]]
-        counts = np.bincount(mixture.labels[by_edge.take(np.array([edge])).indices], minlength=40)
+        counts = np.bincount(mixture.labels[by_edge.take(np.array([edge])).indices], minlength=80)
         assert np.array_equal(cells["count"], counts[cells["cluster"]])
         assert cells["count"][:MOST_LISTED].min() >= cells["count"][MOST_LISTED:].max()
         unlisted += cells["stay"][MOST_LISTED:] @ cells["count"][MOST_LISTED:]

@@ -29,11 +29,12 @@ def say_largest(result: "Clustering") -> None:
     from hycut.tasks.explanation.markup import Groups, times
 
     groups = Groups(result)
-    if result.k > 1 and result.lift >= 0:
-        say(
+    if result.k > 1 and (result.lift >= 0 or result.features):
+        lift = (
             f"{groups.vertices.capitalize()} of one cluster {groups.keep_company} "
-            f"{times(result.lift)} times as often as by chance. The largest clusters:"
+            f"{times(result.lift)} times as often as by chance. "
         )
+        say(f"{lift * (result.lift >= 0)}The largest clusters:")
         for cluster in groups.order[:_NAMED].tolist():
             say(f"{cluster:>4}: {groups.name(cluster)} ({result.sizes[cluster]:,})")
 

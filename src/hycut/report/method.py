@@ -7,7 +7,7 @@ from hycut.report import pictures
 from hycut.report.svg import svg
 from hycut.tasks.clustering.result import Clustering
 from hycut.tasks.explanation.grid import grid
-from hycut.tasks.explanation.markup import Groups, cell, figure, table
+from hycut.tasks.explanation.markup import Groups, cell, escaped, figure, table
 
 
 def method(groups: Groups) -> str:
@@ -23,12 +23,23 @@ def method(groups: Groups) -> str:
     if result.lower_bound:
         text += f" The split's conductance is {result.conductances.max():.4g}, and no other split"
         text += f" can go below {result.lower_bound:.4g}."
-    parts = _spectrum(result) + _incidence(result) + _candidates(result)
+    parts = _relations(result) + _spectrum(result) + _incidence(result) + _candidates(result)
     return f'<h2>How the groups were found</h2><p>{text}</p><div class="pictures">{parts}</div>'
 
 
 def captioned(heading: str, content: str, caption: str) -> str:
     return f"<figure><h3>{heading}</h3>{content}<figcaption>{caption}</figcaption></figure>"
+
+
+def _relations(result: Clustering) -> str:
+    if not result.relations:
+        return ""
+    rows = (
+        f"<tr>{cell(escaped(name))}{cell(figure(weight, '.2g'), note=remark)}</tr>"
+        for name, weight, remark in result.relations
+    )
+    caption = "How much each kind of data counted, from 1 for in full to 0 for left out."
+    return captioned("What counted", table(("Data", "Weight"), rows, "relations"), caption)
 
 
 def _spectrum(result: Clustering) -> str:

@@ -141,6 +141,8 @@ def _groups(groups: Groups) -> str:
         note += f" Beside each {words.edge} are its shares of the group and of all the {vertices}."
     else:
         note += f" Each {words.edge} is led by the group that has the most of it."
+    if groups.result.features is not None:
+        note += f" Beside each feature are its shares of the group and of all the {vertices}."
     content = _folded(groups, groups.headings(), rows, len(rows), "groups")
     return f'<h2>The groups</h2>{content}<p class="note">{note}</p>'
 
@@ -170,7 +172,7 @@ def _treemap(groups: Groups, tree: Tree) -> str:
 
 
 def _map(groups: Groups) -> str:
-    result, places = groups.result, layout(groups.explanation)
+    result, places = groups.result, layout(groups.explanation.of_all)
     caption = (
         f"Each dot is one {groups.words.vertex}, placed by the groups of those that it shares "
         f"{groups.edges} with. Distinct groups form islands; distances between them mean little."

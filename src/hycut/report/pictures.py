@@ -41,7 +41,7 @@ def eigenvalues(result: Clustering) -> Array:
     """The low end of the spectrum, to beyond the k-th if that is cheap. It may be empty."""
     if len(result.eigenvalues) > result.k or result.k > _MOST_EIGENVALUES:
         return result.eigenvalues
-    graph, projected = result.explanation.linearized
+    graph, projected, _ = result.explanation.stack
     with serial_blas():
         core = toned_core(graph, result.k, projected)
         if core.n_components > result.k:

@@ -93,8 +93,11 @@ def embed(
 
     Parameters
     ----------
-    hypergraph : Hypergraph
+    hypergraph : Hypergraph, or a list or dict of them
+        Several are relations among the same vertices, and are joined on their ids.
     dimensions : int
+    features, relation_weights : optional
+        As for `cluster`.
     cost : name or object from `hycut.costs`
     method : "auto", "textbook" or Textbook
         The textbook method gives the eigenvectors as they are, by default from the second on.

@@ -14,6 +14,7 @@ from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import DEFAULT_TEXTBOOK, Seed, TextbookOptions
 from hycut.cli.outputs import Output, check_outputs, turn_for, write_result, write_vertices
 from hycut.cli.ranks import BackendOption, refuse_on_ranks
+from hycut.cli.relation_options import NOTHING_FURTHER, Further, say_counted, vertex_ids_in
 from hycut.cli.summary import say_bound, say_largest, say_levels, summarize
 
 
@@ -28,6 +29,7 @@ def cluster(
     table: File = None,
     report: File = None,
     further: ClusterFiles = NO_FILES,
+    known: Further = NOTHING_FURTHER,
     cost: CostOption = None,
     method: str = "auto",
     previous: Path | None = None,
@@ -69,18 +71,18 @@ def cluster(
     serial: dict[str, Any] = {f"--{name.replace('_', '-')}": path for name, path in files.items()}
     serial |= {"--confidence": confidence, "--cost": cost, "--levels": levels}
     serial |= {"--previous": previous, f"--method {method}": method in ("sweep", "bisect")}
-    refuse_on_ranks(backend, serial)
+    refuse_on_ranks(backend, serial | known.in_use)
     if further.profile and further.profile_output is None and report is None:
         raise InputError("The figures of --profile need a file: give --report or --profile-output.")
-    check_outputs(output, source.files(file), previous, cost, **files)
+    check_outputs(output, source.files(file), known.files(source), previous, cost, **files)
     chosen_cost = "all-or-nothing" if cost is None else resolve_cost(cost)
     chosen_method = textbook.resolve(method)
-    hypergraph = source.read(file, backend=backend, profile=further.profile)
-    old = None if previous is None else read_clusters(previous, hypergraph.vertex_ids)
+    data = known.read(file, source, backend=backend, profile=further.profile)
+    old = None if previous is None else read_clusters(previous, *vertex_ids_in(data))
     start = time.perf_counter()
     result = hycut.cluster(
-        hypergraph,
-        k,
+        **data,
+        k=k,
         cost=chosen_cost,
         method=chosen_method,
         previous=old,
@@ -88,8 +90,15 @@ def cluster(
         rng=rng,
     )
     summarize(result, time.perf_counter() - start)
+    say_counted(result.relations)
+    hypergraph = result.hypergraph
     # Naming takes a pass over the pins, and its kernels would lengthen a plain first run.
-    if report or table or (backend != "mpi" and (hypergraph.vertex_names or hypergraph.edge_names)):
+    if (
+        report
+        or table
+        or result.features
+        or (backend != "mpi" and (hypergraph.vertex_names or hypergraph.edge_names))
+    ):
         say_largest(result)
 
     columns: dict[str, Any] = {"cluster": result.labels}

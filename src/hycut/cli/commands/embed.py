@@ -11,6 +11,7 @@ from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import DEFAULT_TEXTBOOK, Seed, TextbookOptions
 from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.ranks import BackendOption, refuse_on_ranks
+from hycut.cli.relation_options import NOTHING_FURTHER, Further, say_counted
 from hycut.cli.terminal import say
 
 
@@ -20,6 +21,7 @@ def embed(
     *,
     dimensions: Annotated[int, Parameter(name=["--dimensions", "-d"])] = 2,
     output: Output = None,
+    known: Further = NOTHING_FURTHER,
     cost: CostOption = None,
     method: str = "auto",
     backend: BackendOption = "cpu",
@@ -40,13 +42,14 @@ def embed(
     method
         auto or textbook.
     """
-    refuse_on_ranks(backend, {"--cost": cost})
-    check_outputs(output, source.files(file), cost)
+    refuse_on_ranks(backend, {"--cost": cost, **known.in_use})
+    check_outputs(output, source.files(file), known.files(source), cost)
     chosen_cost, chosen_method = resolve_cost(cost), textbook.resolve(method)
-    hypergraph: Any = source.read(file, backend=backend)
-    result = hycut.embed(
-        hypergraph, dimensions, cost=chosen_cost, method=chosen_method, backend=backend, rng=rng
-    )
+    data = known.read(file, source, backend=backend)
+    options: dict[str, Any] = {"cost": chosen_cost, "method": chosen_method, "backend": backend}
+    result = hycut.embed(**data, dimensions=dimensions, rng=rng, **options)
+    hypergraph: Any = result.hypergraph
+    say_counted(result.relations)
     placed = int(result.placed.sum())
     placed = hypergraph.backend.comm.allreduce(placed) if backend == "mpi" else placed
     say(f"Placed {placed:,} of {hypergraph.n_vertices:,} vertices ({result.method}).")

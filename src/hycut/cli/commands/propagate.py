@@ -8,6 +8,7 @@ from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import Seed
 from hycut.cli.outputs import Output, check_outputs, write_vertices
+from hycut.cli.relation_options import NOTHING_FURTHER, Further, say_counted
 from hycut.cli.terminal import say
 
 
@@ -18,6 +19,7 @@ def propagate(
     *,
     column: str | None = None,
     output: Output = None,
+    known: Further = NOTHING_FURTHER,
     method: str | None = None,
     cost: CostOption = None,
     alpha: float = 0.05,
@@ -49,13 +51,15 @@ def propagate(
     """
     from hycut.base.wording import counted, listing
 
-    check_outputs(output, source.files(file), labels, cost)
+    check_outputs(output, source.files(file), known.files(source), labels, cost)
     resolved = None if cost is None else resolve_cost(cost)
-    hypergraph = source.read(file)
+    data = known.read(file, source)
     reading: Any = {"column": column, "skip_unknown": skip_unknown, "encoding": source.encoding}
     result = hycut.propagate(
-        hypergraph, labels, resolved, method=method, alpha=alpha, tol=tol, rng=rng, **reading
+        labels=labels, cost=resolved, method=method, alpha=alpha, tol=tol, rng=rng, **data | reading
     )
+    hypergraph = result.hypergraph
+    say_counted(result.relations)
     say(
         f"Labelled {hypergraph.n_vertices - result.n_unreached:,} of {hypergraph.n_vertices:,} "
         f"vertices from {counted(result.n_given, 'label')}, as {listing(result.classes, 10)}."

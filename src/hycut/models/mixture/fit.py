@@ -14,7 +14,7 @@ from hycut.base.simd import LANES
 from hycut.base.threads import parallel
 from hycut.models.mixture.observed import N_CLASSES, Observed
 from hycut.models.mixture.scores import Clusters, Vertices, find_rivals
-from hycut.models.mixture.tally import CELL, PIN_WORK, Tally, fill_table
+from hycut.models.mixture.tally import CELL, MOST_LISTED, PIN_WORK, Tally, fill_table
 from hycut.models.mixture.urns import Urns
 
 # From uniform priors, expectation-maximisation takes so many steps for each one asked.
@@ -119,6 +119,7 @@ class Mixture:
             np.zeros(n_edges, np.float32),
             np.zeros(observed.size, np.int64),
             _NO_TABLE,
+            MOST_LISTED,
         )
         # Each step of a relation's fit starts its sums afresh, so it cannot share them.
         self.relations = [
@@ -165,7 +166,7 @@ class Mixture:
         self.volumes = reduce(np.add, (urns.volumes for urns in relations))
         self.copies = reduce(np.add, (urns.copies[0] for urns in relations))
         unlisted = reduce(np.add, (urns.tally.unlisted for urns in relations))
-        self.tally = self.tally._replace(unlisted=unlisted)
+        self.tally = relations[0].tally._replace(unlisted=unlisted)
 
     def purities(self) -> Array:
         """Each cluster's copies, as a share of what it would have if no edge left it."""

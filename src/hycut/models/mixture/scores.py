@@ -8,7 +8,7 @@ from hycut.base.arrays import Array
 from hycut.base.hashing import hashed
 from hycut.base.jit import inline, lean_inline, lean_kernel
 from hycut.base.simd import LANES, load, prefetch, store, zeros
-from hycut.models.mixture.tally import FIXED, MOST_LISTED, ONE, TRACE, ZERO, Tally
+from hycut.models.mixture.tally import FIXED, ONE, TRACE, ZERO, Tally
 
 _PINS_AHEAD = np.uint64(32)
 
@@ -72,12 +72,12 @@ def _score_clusters(
         prefetch(offsets, far)
         prefetch(tally.n_cells, far)
         near = edges[min(p + _PINS_AHEAD, end)]
-        last = min(tally.n_cells[near], MOST_LISTED) - 1
+        last = min(tally.n_cells[near], tally.listed) - 1
         for part in range(3):
             prefetch(tally.cells, offsets[near] + (last * part >> 1))
         share = np.float32(vertices.shares[p]) if len(vertices.shares) else ONE
         first = np.uint64(offsets[edges[p]])
-        for slot in range(first, first + np.uint64(min(tally.n_cells[edges[p]], MOST_LISTED))):
+        for slot in range(first, first + np.uint64(min(tally.n_cells[edges[p]], tally.listed))):
             cell = tally.cells[slot]
             cluster = cell.cluster
             n_met = _meet(cluster, scores[cluster] + share * cell.join, scores, met, n_met)

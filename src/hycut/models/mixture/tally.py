@@ -20,9 +20,10 @@ from hycut.base.simd import (
 
 TIGHTNESS = np.append(np.geomspace(100, 1 / 3000, LANES - 1), 1e-9).astype(np.float32)
 
-# An edge speaks for at most this many clusters, those with most of its pins. That keeps the work
-# linear in its size. Ties go to the same clusters in every edge, so that these are judged in full.
-MOST_LISTED = 16
+# Among many clusters, an edge speaks for only so many, those with most of its pins. That keeps the
+# work linear in its size. Ties go to the same clusters in every edge, so that these are judged in
+# full. It also makes vertices slow to move, so up to the second number all clusters are listed.
+MOST_LISTED, FEW_CLUSTERS = 16, 64
 
 # Sums that threads share are kept as integers in this unit, so that their order does not matter.
 FIXED = np.float32(2**24)
@@ -61,11 +62,11 @@ class Edges(NamedTuple):
 class Tally(NamedTuple):
     """What one labelling puts in each edge.
 
-    Edge e has ``n_cells[e]`` cells from its offset on, the listed ones first. A cell's `tightness`
-    is the edge's expected one with a pin of that cell left out. `gains` has the logarithm of how
-    much likelier the clusters make each edge. `unlisted` has the sum of `stay` over each member's
-    cells that are not listed. If `table` is not empty, it has the listed cells again, as each
-    edge's `join` and then its `stay` for every cluster.
+    Edge e has ``n_cells[e]`` cells from its offset on, of which the first few are `listed`. A
+    cell's `tightness` is the edge's expected one with a pin of that cell left out. `gains` has the
+    logarithm of how much likelier the clusters make each edge. `unlisted` has the sum of `stay`
+    over each member's cells that are not listed. If `table` is not empty, it has the listed cells
+    again, as each edge's `join` and then its `stay` for every cluster.
     """
 
     n_cells: Array
@@ -74,6 +75,7 @@ class Tally(NamedTuple):
     gains: Array
     unlisted: Array
     table: Array
+    listed: int
 
 
 @inline
@@ -142,10 +144,10 @@ def tally_edges(
                 posterior *= ONE / evidence
                 tally.gains[edge] = scale + _log(evidence)
 
-                if last - first > MOST_LISTED:
+                if last - first > tally.listed:
                     _list_largest(tally.cells, first, last, slots)
                 _price_cells(edges, edge, first, last, posterior, rarity, tally, copies)
-                if last - first > MOST_LISTED:
+                if last - first > tally.listed:
                     _credit_unlisted(edges, edge, labels, slots, tally)
             if n_pins > 1:
                 at = (chunk * len(priors) + edges.classes[edge]) * LANES
@@ -274,7 +276,7 @@ def _price_cells(
             copies[cell.cluster, 0] += np.int64(total * edges.counted[edge] * FIXED)
             copies[cell.cluster, 1] += np.int64(squares * edges.counted[edge] * FIXED)
     # Whichever other cell a pin leaves, the edge is at least this tight without it.
-    for slot in range(first, min(last, first + np.uint64(MOST_LISTED))):
+    for slot in range(first, min(last, first + np.uint64(tally.listed))):
         cell, t = cells[slot], second if slot == loosest else least
         cell.join = weight * log1p(t * cell.count * rarity[cell.cluster, OUTSIDE])
 
@@ -321,7 +323,7 @@ def _credit_unlisted(edges: Edges, edge: int, labels: Array, slots: Array, tally
 def fill_table(start: int, stop: int, offsets: Array, tally: Tally) -> None:
     for edge in range(start, stop):
         tally.table[edge] = 0
-        for slot in range(offsets[edge], offsets[edge] + min(tally.n_cells[edge], MOST_LISTED)):
+        for slot in range(offsets[edge], offsets[edge] + min(tally.n_cells[edge], tally.listed)):
             cell = tally.cells[slot]
             tally.table[edge, 0, cell.cluster] = cell.join + TRACE
             tally.table[edge, 1, cell.cluster] = cell.stay

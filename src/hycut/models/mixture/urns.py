@@ -8,7 +8,15 @@ from hycut.base.simd import LANES
 from hycut.base.threads import parallel
 from hycut.models.mixture.observed import N_CLASSES, Observed
 from hycut.models.mixture.shared import sum_shared_edges
-from hycut.models.mixture.tally import FIXED, PIN_WORK, Edges, Tally, tally_edges
+from hycut.models.mixture.tally import (
+    FEW_CLUSTERS,
+    FIXED,
+    MOST_LISTED,
+    PIN_WORK,
+    Edges,
+    Tally,
+    tally_edges,
+)
 
 # Each class of sizes starts with this many edges' worth of what all classes have shown.
 _POOLED_EDGES = 5
@@ -49,6 +57,7 @@ class Urns:
 
     def count(self, labels: Array, k: int, priors: Array, steps: int) -> None:
         """Tally the edges, in so many `steps` of expectation-maximisation from `priors`."""
+        self.tally = self.tally._replace(listed=k if k <= FEW_CLUSTERS else MOST_LISTED)
         totals = np.zeros((k, 2))
         _add_up(labels, self.observed.masses, self.degrees, totals)
         self.volumes, self.squares = totals.T

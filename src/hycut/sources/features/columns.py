@@ -79,7 +79,7 @@ def of_table(
         columns = {name: cells for name, cells in columns.items() if name not in continuous}
 
     coded = dict(zip(columns, encode_all(columns.values()), strict=True))
-    for name in [name for name, cells in coded.items() if is_text(cells)]:
+    for name in [name for name, cells in coded.items() if is_text(cells, len(vertices))]:
         matrix, words = word_edges(coded.pop(name))
         parts += [Part(rows_of_vertices @ matrix, joined(name, ": ", words))]
     if coded:

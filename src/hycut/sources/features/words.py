@@ -13,10 +13,10 @@ from hycut.sources.tables.cells import Coded, encode
 _BETWEEN_WORDS = r"[^\pL\pM\pN_]+"
 
 
-def is_text(cells: Coded) -> bool:
+def is_text(cells: Coded, n_vertices: int) -> bool:
     """Whether the cells are phrases, and too many different ones to be categories."""
     values = cells.distinct
-    if values.type != TEXT or len(values) ** 2 <= len(cells.codes):
+    if values.type != TEXT or len(values) ** 2 <= n_vertices:
         return False
     return bool(matches(values, rf"\pL.*{_BETWEEN_WORDS}.*\pL").mean() > 0.5)
 

@@ -59,9 +59,15 @@ def cluster(
 
     Parameters
     ----------
-    hypergraph : Hypergraph
+    hypergraph : Hypergraph, or a list or dict of them
+        Several are relations among the same vertices, and are joined on their ids.
     k : int, optional
         The exact number of clusters. By default it is chosen, and 1 means no clear structure.
+    features : matrix, data frame or path, optional
+        What else is known of each vertex: a sparse or dense matrix with a row for each, or a table
+        of categories, numbers and short texts, whose rows may name their vertices.
+    relation_weights : sequence of floats, or a mapping from name to float, optional
+        How much each hypergraph counts, and then the features. By default that is learnt.
     cost : name or object from `hycut.costs`
         What it costs to split an edge. Other costs are first projected onto cliques.
     method : "auto", "textbook", "sweep", "bisect" or Textbook
@@ -119,7 +125,7 @@ def cluster(
     elif not found.keeps_numbers:
         labels = numbered_like(labels, found.k, old)
     sizes = cluster_sizes(space, labels, found.k)
-    unplaced = _reasons(incidence, space.size - int(sizes.sum()), n_joined)
+    unplaced = _reasons(incidence, space.size - int(sizes.sum()), n_joined, weighed is not None)
     evidence = found.method, frozen(found.eigenvalues), unplaced, found.candidates
     labels = frozen(space.deliver(labels))
     result = Clustering(whole, labels, found.k, *evidence, cost, frozen(sizes))
@@ -186,7 +192,9 @@ def _by_other_method(
     return incidence_of(hypergraph), Found(labels, k, f"recursive {method}")
 
 
-def _reasons(incidence: Incidence, unplaced: int, n_joined: int | None) -> dict[str, int]:
+def _reasons(
+    incidence: Incidence, unplaced: int, n_joined: int | None, are_relations: bool
+) -> dict[str, int]:
     """Why vertices are unplaced, given how many are joined by edges that tell vertices apart."""
     if not unplaced:
         return {}
@@ -194,7 +202,7 @@ def _reasons(incidence: Incidence, unplaced: int, n_joined: int | None) -> dict[
     isolated = space.size - int(space.total(incidence.joined_vertices().sum()))
     alone = isolated if n_joined is None else space.size - n_joined
     counts = {
-        "joined to no other vertex": isolated,
+        "joined to no other vertex" + " in a relation that counts" * are_relations: isolated,
         "joined to others only by an edge that holds every vertex": alone - isolated,
         "in small fragments cut off from the rest": unplaced - alone,
     }

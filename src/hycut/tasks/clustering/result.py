@@ -62,7 +62,7 @@ class Clustering(Labelled):
     relations : tuple of Relation
         If there were features or several hypergraphs: each one's name, weight and a remark.
     features : Hypergraph or None
-        The features as edges, one for each word or value.
+        The words and values among the features, as edges.
 
     Examples
     --------
@@ -117,7 +117,7 @@ class Clustering(Labelled):
         """The figures below by position rather than by id, for the report and the like."""
         from hycut.tasks.explanation.figures import Explanation
 
-        return Explanation(self._shares, self.sizes, self.cost, self._stack)
+        return Explanation(self._shares, self.sizes, self.cost, self._stack, self.features)
 
     @property
     def lifts(self) -> Array:
@@ -135,7 +135,7 @@ class Clustering(Labelled):
 
     @cached_property
     def cluster_names(self) -> list[str]:
-        """Each cluster's three most central vertices or, for a table, its most telling values."""
+        """Each cluster's three most central vertices or, if those are codes, its telling values."""
         from hycut.tasks.explanation.naming import cluster_name, vocabulary
 
         words = vocabulary(self.hypergraph)
@@ -179,6 +179,14 @@ class Clustering(Labelled):
         """
         return [self.hypergraph.edge_ids.take(own).array for own in self._characteristic(count)]
 
+    def characteristic_features(self, count: int = 5) -> list[Array]:
+        """The same for the words and values among the `features`. Empty if there are none."""
+        count, marks = whole_number("count", count), self.explanation.of_features
+        if marks is None:
+            return [np.empty(0, object)] * self.k
+        found = (marks.characteristic(cluster, count).edges for cluster in range(self.k))
+        return [marks.hypergraph.edge_ids.take(own).array for own in found]
+
     def _central(self, count: int) -> list[Array]:
         count = whole_number("count", count)
         return [self.explanation.central(cluster, count) for cluster in range(self.k)]
@@ -201,6 +209,9 @@ class Clustering(Labelled):
             "central_vertices": [hypergraph.vertex_ids.take(v).array.tolist() for v in central],
             "characteristic_edges": [hypergraph.edge_ids.take(e).array.tolist() for e in edges],
         }
+        if self.features is not None:
+            marks = self.characteristic_features(count)
+            columns["characteristic_features"] = [own.tolist() for own in marks]
         if hypergraph.vertex_names is not None:
             columns["central_names"] = [display_names(hypergraph, "vertex", v) for v in central]
         if hypergraph.edge_names is not None:

@@ -31,10 +31,17 @@ class Traits(NamedTuple):
 class Explanation:
     """The figures behind a `Clustering`, by position. Each is worked out when first asked for."""
 
-    def __init__(self, shares: Shares, sizes: Array, cost: Any, stack: Stack | None = None) -> None:
+    def __init__(
+        self,
+        shares: Shares,
+        sizes: Array,
+        cost: Any,
+        stack: Stack | None = None,
+        features: Hypergraph | None = None,
+    ) -> None:
         self.hypergraph, self.labels, self.k = shares.hypergraph, shares.labels, shares.k
         self.shares, self.sizes, self.cost = shares, sizes, cost
-        self._stack = stack
+        self._stack, self._features = stack, features
 
     @cached_property
     def linearized(self) -> tuple[Hypergraph, bool]:
@@ -44,6 +51,19 @@ class Explanation:
     def stack(self) -> Stack:
         """What the model sees: the features and other relations that counted, or just the edges."""
         return self._stack or Stack(*self.linearized)
+
+    @cached_property
+    def of_features(self) -> "Explanation | None":
+        """The same figures with the words and values for edges, if there are any."""
+        return None if self._features is None else self._on(self._features)
+
+    @cached_property
+    def of_all(self) -> "Explanation":
+        """The same figures on all the relations that counted."""
+        return self if self._stack is None else self._on(self._stack.graph)
+
+    def _on(self, graph: Hypergraph) -> "Explanation":
+        return Explanation(Shares(graph, self.labels, self.k), self.sizes, "all-or-nothing")
 
     @cached_property
     def overlap(self) -> Overlap:
@@ -97,7 +117,8 @@ class Explanation:
 
         Without the deduction, a vertex that goes with everything would head some cluster.
         """
-        return self.ties.inside - self.ties.by_chance * (self.k > 1)
+        own = self.of_all.ties
+        return own.inside - own.by_chance * (self.k > 1)
 
     @cached_property
     def _members(self) -> Rows:

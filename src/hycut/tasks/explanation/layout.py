@@ -46,7 +46,10 @@ def _coordinates(
     of: Explanation, vertices: Array, clusters: Array, rng: np.random.Generator
 ) -> Array:
     graph, (met, _) = of.hypergraph, of.edges_met
-    rows, weights = graph.by_vertex.take(vertices), graph.weights / graph.weights.max()
+    rows, weights = (
+        graph.by_vertex.take(vertices),
+        graph.weights / graph.weights.max(initial=1e-300),
+    )
     per_pair = weights * (graph.sizes > 1) / np.maximum(graph.sizes - 1, 1)
 
     def ties_to(cluster: int) -> Array:

@@ -122,6 +122,13 @@ class Groups:
                 " They show no clearer groups than random data would."
                 * bool(self.result.candidates)
             )
+        if (
+            self.result.relations
+            and self.explanation.stack.graph is not self.result.hypergraph
+            and not self.result.lift >= NOTABLE
+        ):
+            counting = [escaped(one.name) for one in self.result.relations if one.weight]
+            return f"The groups go by: {', '.join(counting)}."
         if math.isnan(self.result.lift):
             return f"Each {self.words.vertex} is a group of its own."
         return (
@@ -152,7 +159,9 @@ class Groups:
             ]
             if not self.words.edges_describe:
                 cells += [
-                    cell(f"{led[cluster]:,}", led[cluster], percent(led[cluster] / led.sum()))
+                    cell(
+                        f"{led[cluster]:,}", led[cluster], percent(led[cluster] / max(led.sum(), 1))
+                    )
                 ]
             if math.isnan(lift):
                 cells += [cell("—")]
@@ -166,15 +175,22 @@ class Groups:
             html.escape(p, quote=False) for p in self.name(cluster).partition("; ")
         )
         name = f'<span class="name"><strong>{first}</strong>{mark}{rest}</span>'
-        if not self.words.edges_describe:
-            return name
+        traits = []
+        if self.words.edges_describe:
+            traits += [
+                trait
+                for trait in telling_edges(self.explanation, cluster, _N_TRAITS)
+                if self.words.edges_are_values or trait[1] > NOTABLE * trait[2]
+            ]
+        if (marks := self.explanation.of_features) is not None:
+            found = telling_edges(marks, cluster, _N_TRAITS)
+            traits += [trait for trait in found if trait[1] > NOTABLE * trait[2]]
         items = (
             f'<li><span>{escaped(edge)}</span> <i style="--here:{here:.0%};--all:{whole:.0%}"></i>'
             f"{percent(here)} <small>vs {percent(whole)} of all</small></li>"
-            for edge, here, whole in telling_edges(self.explanation, cluster, _N_TRAITS)
-            if self.words.edges_are_values or here > NOTABLE * whole
+            for edge, here, whole in traits
         )
-        return f"{name}<ul>{''.join(items)}</ul>"
+        return name + f"<ul>{''.join(items)}</ul>" * bool(traits)
 
     def _members(self, cluster: int, count: int) -> str:
         if not count:

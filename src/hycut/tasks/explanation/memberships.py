@@ -44,7 +44,7 @@ def memberships(hypergraph: Hypergraph, labels: Array, cells: Rows) -> Rows:
     spans several clusters goes mostly to the one that the vertex is there for.
     """
     by_vertex, k, totals = hypergraph.by_vertex, cells.n_columns, cells.sums()
-    weights = hypergraph.weights / hypergraph.weights.max()
+    weights = hypergraph.weights / hypergraph.weights.max(initial=1e-300)
     volumes = np.bincount(labels + 1, by_vertex.dot(weights * hypergraph.connecting), k + 1)[1:]
     chance = volumes / (volumes.sum() or 1)
     cells = _most_in_excess(cells, totals, chance)

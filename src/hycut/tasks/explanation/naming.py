@@ -40,7 +40,7 @@ def vocabulary(hypergraph: Hypergraph) -> Vocabulary:
     origin = hypergraph.attributes.origin
     vertices = _sample(hypergraph, "vertex", hypergraph.n_vertices)
     edges = _sample(hypergraph, "edge", hypergraph.n_edges)
-    is_table = origin.categorical or all(map(_RELATION.search, edges))
+    is_table = origin.categorical or (bool(edges) and all(map(_RELATION.search, edges)))
     vertex, edge = ("row", "value") if is_table else ("item", "edge")
     return Vocabulary(
         _noun(origin.vertex) or vertex,
@@ -52,10 +52,12 @@ def vocabulary(hypergraph: Hypergraph) -> Vocabulary:
 
 
 def cluster_name(of: Explanation, cluster: int, words: Vocabulary) -> str:
-    """Its central vertices or, if those are rows or mere codes, its characteristic edges."""
+    """Its central vertices or, if those are rows or mere codes, its telling edges or features."""
     names: list[Hashable] = []
     if words.edges_are_values or (words.edges_describe and not words.vertices_describe):
         names = [name for name, *_ in telling_edges(of, cluster, NAMED_BY)]
+    if of.of_features is not None and not names and not words.vertices_describe:
+        names = [name for name, *_ in telling_edges(of.of_features, cluster, NAMED_BY)]
     names = names or display_names(of.hypergraph, "vertex", of.central(cluster, NAMED_BY))
     return "; ".join(dict.fromkeys(map(shown, names)))
 

@@ -20,7 +20,12 @@ def neighbors(hypergraph: Hypergraph, vertices: Array, count: int) -> Array:
     """
     by_vertex = hypergraph.by_vertex.take(vertices)
     by_edge, sizes = by_vertex.transposed(), hypergraph.sizes
-    weights = hypergraph.weights / hypergraph.weights.max() * (sizes > 1) / np.sqrt(sizes.clip(1))
+    weights = (
+        hypergraph.weights
+        / hypergraph.weights.max(initial=1e-300)
+        * (sizes > 1)
+        / np.sqrt(sizes.clip(1))
+    )
     norms = np.sqrt(
         np.bincount(by_vertex.row_of_entry(), weights[by_vertex.indices], len(vertices))
     )

@@ -25,7 +25,11 @@ class Ties(NamedTuple):
 def ties(graph: Hypergraph, labels: Array, counts: Overlap, projected: bool) -> Ties:
     """`counts` has the numbers of pins. If `projected`, an edge's weight is that of each pair."""
     others = np.maximum(graph.sizes - 1, 0)
-    per_pair = graph.weights / graph.weights.max() / (1 if projected else np.maximum(others, 1))
+    per_pair = (
+        graph.weights
+        / graph.weights.max(initial=1e-300)
+        / (1 if projected else np.maximum(others, 1))
+    )
     per_pin = per_pair.repeat(graph.sizes)
     per_pin *= counts.together - 1
     if graph.pin_weights is not None:

@@ -103,13 +103,16 @@ def propagate(
 
     Parameters
     ----------
-    hypergraph : Hypergraph
+    hypergraph : Hypergraph, or a list or dict of them
+        Several are relations among the same vertices, and are joined on their ids.
     labels : mapping, sequence, path or data frame
         From vertex id to label; or aligned with ``hypergraph.vertices``; or a table of vertices and
         labels, which is read as text. A label is any hashable value but None, NaN and "".
     cost : name or object from `hycut.costs`, optional
         Any submodular cost, for the nonlinear method, which giving one selects. With a directed
         cost, labels move only from tails to heads.
+    features, relation_weights : optional
+        As for `cluster`.
     method : {"model", "linear", "zhou", "nonlinear"}, optional
         ``"model"``, the default, fits the model of `cluster` with the given labels held fixed,
         starting from ``"linear"``. That is a quicker diffusion, which needs labels in proportion to

@@ -20,7 +20,10 @@ FEATURES, COORDINATES = "features", "features as coordinates"
 
 
 class Joined(NamedTuple):
-    """`relations` by name, all on the vertices of `hypergraph`, which has all but the features."""
+    """`relations` by name, all on the vertices of `hypergraph`, which has all but the features.
+
+    `features` are the words and values, if any two vertices share one.
+    """
 
     hypergraph: Hypergraph
     relations: dict[str, Hypergraph]
@@ -38,28 +41,31 @@ def join(hypergraphs: Hypergraphs, features: Any) -> Joined:
     named = _named(hypergraphs)
     if taken := named.keys() & {FEATURES, COORDINATES}:
         raise InputError(f"The name {min(taken)!r} is for features; choose another.")
-    first, *others = named.values()
-    vertices, parts = first.vertex_ids, {}
+    vertices = (first := next(iter(named.values()))).vertex_ids
     for name, graph in list(named.items())[1:]:
         vertices = _with_vertices_of(graph, name, vertices)
+    parts, has_marks = {}, False
     if features is not None:
-        from hycut.sources.features.reading import Features, read_features
-
-        if isinstance(features, Hypergraph):
-            features = Features(features)
-        elif not isinstance(features, Features):
-            features = read_features(features, vertices, first.attributes.origin.vertex)
-        marks, neighborhoods = features
-        vertices, parts = _with_vertices_of(marks, FEATURES, vertices), {FEATURES: marks}
+        marks, neighborhoods = _as_features(features, vertices, first.attributes.origin.vertex)
+        vertices = _with_vertices_of(marks, FEATURES, vertices)
+        parts[FEATURES], has_marks = marks, bool(marks.connecting.any())
         if neighborhoods is not None:
-            parts[COORDINATES if marks.connecting.any() else FEATURES] = neighborhoods
+            parts[COORDINATES if has_marks else FEATURES] = neighborhoods
     relations = {name: _on(vertices, graph) for name, graph in (named | parts).items()}
-    whole = _as_one({name: relations[name] for name in named}) if others else _first(relations)
-    return Joined(whole, relations, relations.get(FEATURES))
+    whole = _as_one({name: relations[name] for name in named})
+    return Joined(whole, relations, relations[FEATURES] if has_marks else None)
 
 
-def _first(relations: dict[str, Hypergraph]) -> Hypergraph:
-    return next(iter(relations.values()))
+def _as_features(
+    features: Any, vertices: Ids, heading: str
+) -> tuple[Hypergraph, Hypergraph | None]:
+    if isinstance(features, Hypergraph):
+        return features, None
+    from hycut.sources.features.reading import Features, read_features
+
+    return (
+        features if isinstance(features, Features) else read_features(features, vertices, heading)
+    )
 
 
 def _named(hypergraphs: Any) -> dict[str, Hypergraph]:
@@ -112,12 +118,13 @@ def _on(vertices: Ids, graph: Hypergraph) -> Hypergraph:
 
 def _as_one(relations: dict[str, Hypergraph]) -> Hypergraph:
     """All the edges, with ids such as "orders: 17". A vertex keeps the first name that it has."""
+    if len(graphs := list(relations.values())) == 1:
+        return graphs[0]
     import pyarrow as pa
     import pyarrow.compute as pc
 
     from hycut.base.arrow import TEXT, joined
 
-    graphs = list(relations.values())
     ids = [joined(name, ": ", graph.edge_ids.to_arrow()) for name, graph in relations.items()]
     edges, attributes = Ids(pa.concat_arrays(ids)), graphs[0].attributes
     origin = Origin(attributes.origin.vertex, profile=attributes.origin.profile)

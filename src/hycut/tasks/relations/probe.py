@@ -59,6 +59,10 @@ class Trial:
         return type(self)(*map(operator.add, astuple(self), astuple(other)))
 
     @property
+    def is_significant(self) -> bool:
+        return self.deviations(self.hits) > _SIGNIFICANT
+
+    @property
     def is_suggestive(self) -> bool:
         return self.deviations(self.hits) > _SIGNIFICANT / 2
 
@@ -136,8 +140,9 @@ class Probe:
         """Such as a single column of categories, whose groups are plain but save nothing."""
         return self._core.n_components > 1
 
-    def replicates(self) -> bool:
-        """Whether its groups are real, though they may be too faint to save anything."""
+    @cached_property
+    def replication(self) -> Trial:
+        """This shows groups that are real, though too faint to save anything."""
         # The copies of an edge go to the same side.
         draws, trial = edge_keys(self.graph.by_edge) % 100, Trial()
         for percent in _WITNESSES:
@@ -147,13 +152,13 @@ class Probe:
             if all(side.connecting.any() for side in sides):
                 most, witnesses = (Probe(side, self.k, self.rng) for side in sides)
                 trial = sum(witnesses._folds(most.clusters), trial)
-        return trial.is_suggestive
+        return trial
 
     def predicts(self, labels: Array) -> bool | None:
         """Whether hidden `labels` can be told from the rest. None if there are too few to say."""
         trial = Trial()
         for trial in accumulate(self._folds(labels)):
-            if trial.deviations(trial.hits) > _SIGNIFICANT:
+            if trial.is_significant:
                 return True
             if trial.size >= _ENOUGH:
                 break

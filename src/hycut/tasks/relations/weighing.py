@@ -17,7 +17,7 @@ from hycut.base.arrays import Array
 from hycut.base.editing import concatenated
 from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph
-from hycut.base.progress import progress
+from hycut.base.progress import notice, progress
 from hycut.base.wording import listing
 from hycut.models.mixture.distinct import edge_keys
 from hycut.models.mixture.observed import Strata
@@ -87,6 +87,10 @@ def weigh(
         kept.remove(name)
     heaviest = max(found[name].weight for name in kept)
     found = {name: one._replace(weight=one.weight / heaviest) for name, one in found.items()}
+    for relation in found.values():
+        if relation.remark:
+            verdict = f"has the weight {relation.weight:.2g}" if relation.weight else "is left out"
+            notice(f"The relation {quoted(relation.name)} {verdict}: {relation.remark}.")
     stack = Stack(graphs[kept[0]])
     if len(kept) > 1:
         parts = [graphs[name] for name in kept]
@@ -187,9 +191,10 @@ def _clearest(probes: dict[str, Probe], families: list[set[str]]) -> str:
     clearest = max(probes, key=lambda name: probes[name].clarity)
     signs = (
         [clearest] if probes[clearest].clarity else [],
-        (name for name in probes if probes[name].replicates()),
+        (name for name in probes if probes[name].replication.is_significant),
         (name for name in probes if {name} not in families),
         (name for name in probes if probes[name].is_in_pieces),
+        (name for name in probes if probes[name].replication.is_suggestive),
         probes,
     )
     return next(chain(*signs))
