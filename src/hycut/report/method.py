@@ -51,6 +51,8 @@ def _spectrum(result: Clustering) -> str:
 
 
 def _incidence(result: Clustering) -> str:
+    if not result.hypergraph.connecting.any():
+        return ""
     cells = grid(result.explanation)
     caption = "Edges run down, by the cluster that has most of their vertices. Strong colour means "
     caption += "many pins."

@@ -1,5 +1,6 @@
 """Spreading each class from its labelled vertices."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,9 @@ from hycut.tasks.propagation.given import Given
 
 # The second pass only smooths scores that are everywhere of one size, so it may be rough.
 _SECOND_TOL = 1000
+
+# The default method diffuses each class by itself up to this number.
+_MOST_DIFFUSED = 64
 
 # Nonlinear levels below this share of the highest may be rounding errors.
 _FAINT = 1e-12
@@ -56,6 +60,27 @@ def diffuse(
     if not reached.all():
         reached = carry(hypergraph, roles(hypergraph, bound), scores, reached)
     return Spread(scores, reached, gap, converged)
+
+
+def sketched(hypergraph: Hypergraph, given: Given, ratio: float, tol: float) -> Spread:
+    """The linear diffusion or, for many classes, an estimate of it that is enough to start from.
+
+    The classes are laid out in a square, and only its rows and its columns diffuse. A class's share
+    is at most the lesser of its row's and its column's, as in a count-min sketch.
+    """
+    if (k := len(given.classes)) <= _MOST_DIFFUSED:
+        return diffuse(hypergraph, given, ratio, tol)
+    side = math.ceil(math.sqrt(k))
+    rows, columns = (
+        diffuse(hypergraph, Given(given.vertices, codes, np.arange(codes.max() + 1)), ratio, tol)
+        for codes in np.divmod(given.codes, side)
+    )
+    scores = np.empty((hypergraph.n_vertices, k), np.float32)
+    for row, first in enumerate(range(0, k, side)):
+        block = scores[:, first : first + side]
+        np.minimum(rows.scores[:, row, None], columns.scores[:, : block.shape[1]], out=block)
+    gap, converged = max(rows.gap, columns.gap), rows.converged and columns.converged
+    return Spread(shares(scores, given), scores.any(axis=1), gap, converged)
 
 
 def _linear(operator: Operator, given: Given, ratio: float, tol: float, plain: bool) -> Spread:

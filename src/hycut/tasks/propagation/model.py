@@ -20,6 +20,9 @@ _OPINION = 2
 # A short chain can miss a class altogether, so none has less than this chance.
 _LEAST_CHANCE = 0.02
 
+# Votes are added to so many scores at a time, which spares a second array of them all.
+_BLOCK = 1 << 20
+
 
 class ClassModel:
     """Improves a diffusion's scores. One model serves several sets of labels."""
@@ -53,10 +56,11 @@ class ClassModel:
             return start
         # Where edges are few the chain wanders, and the diffusion knows which labels are near.
         chances += _LEAST_CHANCE
-        np.multiply(chances, proposal[placed], out=chances, where=~fixed[:, None])
-        chances /= chances.sum(axis=1, keepdims=True)
-        scores = start.copy()
+        scores = np.zeros_like(start)
         scores[placed] = chances
+        np.multiply(scores, proposal, out=scores, where=~is_given[:, None])
+        scores[~placed] = start[~placed]
+        scores /= scores.sum(axis=1, keepdims=True).clip(1e-30)
         return shares(self._with_local_labels(given, scores), given)
 
     def _with_local_labels(self, given: Given, scores: Array) -> Array:
@@ -71,7 +75,8 @@ class ClassModel:
         rows[voting] = np.arange(len(voting))
         votes = np.zeros((len(voting) + 1, k), np.float32)
         np.add.at(votes, (rows[own], given.codes), weights * (own >= 0) / _OPINION)
-        scores += votes[rows[cells]]
+        for block in np.array_split(np.arange(len(scores)), 1 + scores.size // _BLOCK):
+            scores[block[0] : block[-1] + 1] += votes[rows[cells[block]]]
         return scores
 
 

@@ -16,7 +16,7 @@ from hycut.base.output import FilePath
 from hycut.base.threads import serial_blas
 from hycut.tasks.clustering.core import Stack
 from hycut.tasks.propagation.calibration import calibrated, evidence
-from hycut.tasks.propagation.diffusion import diffuse
+from hycut.tasks.propagation.diffusion import diffuse, sketched
 from hycut.tasks.propagation.given import Given, given_labels
 from hycut.tasks.propagation.model import ClassModel
 from hycut.tasks.relations.joining import Hypergraphs, are_several, join
@@ -172,12 +172,14 @@ def propagate(
     graph = weighed.stack.graph
     if method == "nonlinear":
         bound = require_submodular(graph, "all-or-nothing" if cost is None else cost, "propagate")
-    scores, reached, gap, converged = diffuse(graph, given, ratio, tol, bound, method == "zhou")
     calibrate = None
     if method == "model":
-        model, start = ClassModel(weighed, rng), scores
-        scores, again = model.refined(given, start), partial(_diffused, graph, ratio, tol)
+        start, reached, gap, converged = sketched(graph, given, ratio, tol)
+        model, again = ClassModel(weighed, rng), partial(_diffused, graph, ratio, tol)
+        scores = model.refined(given, start)
         calibrate = partial(calibrated, model, again, given, evidence(start, scores))
+    else:
+        scores, reached, gap, converged = diffuse(graph, given, ratio, tol, bound, method == "zhou")
     found = np.append(classes, np.array(None))[np.where(reached, scores.argmax(axis=1), -1)]
     found, classes, scores = map(frozen, (found, classes, scores))
     counts = len(vertices), int((~reached).sum())
@@ -192,4 +194,4 @@ def propagate(
 
 
 def _diffused(hypergraph: Hypergraph, ratio: float, tol: float, given: Given) -> Array:
-    return diffuse(hypergraph, given, ratio, tol).scores
+    return sketched(hypergraph, given, ratio, tol).scores

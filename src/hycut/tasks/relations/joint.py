@@ -17,7 +17,7 @@ def find_joint_clusters(
     core: Core, weighed: Weighed, k: int | None, rng: np.random.Generator
 ) -> Found:
     """The relations' own clusters are proposals. On large data there is time for no others."""
-    if weighed.stack.graph.n_pins > SEARCHED_PINS:
+    if weighed.probes and weighed.stack.graph.n_pins > SEARCHED_PINS:
         return find_clusters(core, k, rng, proposal=partial(_undivided, weighed.probes, k))
     # Noise in a large relation can lead the search astray, though the model would know better.
     known = [probe.clusters + 1 for probe in weighed.probes if "clusters" in vars(probe)]
