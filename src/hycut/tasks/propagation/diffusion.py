@@ -80,7 +80,7 @@ def sketched(hypergraph: Hypergraph, given: Given, ratio: float, tol: float) -> 
         block = scores[:, first : first + side]
         np.minimum(rows.scores[:, row, None], columns.scores[:, : block.shape[1]], out=block)
     gap, converged = max(rows.gap, columns.gap), rows.converged and columns.converged
-    return Spread(shares(scores, given), scores.any(axis=1), gap, converged)
+    return Spread(shares(scores, given), scores.max(axis=1) > 0, gap, converged)
 
 
 def _linear(operator: Operator, given: Given, ratio: float, tol: float, plain: bool) -> Spread:
