@@ -68,8 +68,7 @@ def search(
         levels += descend_from(proposal[observed.members], mixture, k, rng)
         levels += descend_from(intersection(best.labels, mixture.labels), mixture, k, rng)
 
-    work = max(observed.n_pins, 1) * len(mixture.relations)
-    for lean in _LEANS[: effort.restarts * _PINS_FOR_RESTARTS // work]:
+    for lean in _LEANS[: effort.restarts * _PINS_FOR_RESTARTS // max(observed.n_pins, 1)]:
         # Another descent errs elsewhere, so it splits what the best one merged by mistake.
         best = best_of(levels, k)
         fit_single_vertices(mixture, rng, leaning_priors(lean))

@@ -19,9 +19,11 @@ def find_joint_clusters(
     """The relations' own clusters are proposals. On large data there is time for no others."""
     if weighed.probes and weighed.stack.graph.n_pins > SEARCHED_PINS:
         return find_clusters(core, k, rng, proposal=partial(_undivided, weighed.probes, k))
+    if len(weighed.probes) < 2:
+        return find_clusters(core, k, rng)
     # Noise in a large relation can lead the search astray, though the model would know better.
-    known = [probe.clusters + 1 for probe in weighed.probes if "clusters" in vars(probe)]
-    return find_clusters(core, k, rng, Effort(proposals=tuple(known) * (len(weighed.probes) > 1)))
+    known = tuple(probe.clusters + 1 for probe in weighed.probes if probe.has_clusters)
+    return find_clusters(core, k, rng, Effort(restarts=not known, proposals=known))
 
 
 def _undivided(probes: list[Probe], k: int | None) -> Array | None:

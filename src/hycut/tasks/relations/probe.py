@@ -108,6 +108,11 @@ class Probe:
         everyone[self.vertices] = labels
         return np.where(everyone < 0, self.favoured(everyone), everyone)
 
+    @property
+    def has_clusters(self) -> bool:
+        """Whether they have been asked for already, and so cost nothing."""
+        return "clusters" in vars(self)
+
     def _mixture_of(self, labels: Array) -> Mixture:
         """The model fitted to the labels, without the leaves, which could never pay for theirs."""
         labels = labels[self.vertices]
