@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse
 from scipy.special import gammaln, logsumexp
 from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import normalized_mutual_info_score as nmi
 
@@ -118,6 +119,31 @@ def test_useless_edges_change_nothing(noise, features):
     )
 
 
+def test_uncorrelated_coordinates_count_if_they_are_clumped():
+    components = PCA(20, whiten=True).fit_transform(blobs(40, 9))
+    assert nmi(TRUTH, hycut.cluster(NOISE, K, features=components).labels) > 0.9
+
+
+@pytest.mark.parametrize("dimensions", [4, 30])
+def test_a_continuum_does_not_displace_groups(dimensions):
+    rng = np.random.default_rng(0)
+    cloud = rng.normal(size=(N, 2)) @ rng.normal(size=(2, dimensions)) + 0.1 * blobs(dimensions, 0)
+    assert weights_of(hycut.cluster(GOOD, K, features=cloud)) == [1, 0]
+
+
+def test_the_same_edges_at_other_weights_are_no_copy():
+    pairs = np.random.default_rng(0).integers(N, size=(30 * N, 2))
+    weights = np.where(TRUTH[pairs[:, 0]] == TRUTH[pairs[:, 1]], 30, 1)
+    plain, weighted = (hycut.Hypergraph(pairs.tolist(), own) for own in (None, weights))
+    assert nmi(TRUTH, hycut.cluster([plain, weighted], K).labels) > 0.9
+
+
+def test_the_callers_matrix_is_left_alone():
+    matrix = words(0.3)
+    matrix.indices.flags.writeable = False
+    assert nmi(TRUTH, hycut.cluster(WEAK, K, features=matrix).labels) > 0.8
+
+
 def test_a_copy_changes_nothing_even_of_noise():
     result = hycut.cluster([WEAK, WEAK], K)
     assert weights_of(result) == [1, 0]
@@ -226,7 +252,10 @@ def test_a_table_that_names_its_vertices_may_be_in_any_order_and_add_more(tmp_pa
         frame.sample(frac=1, random_state=0),
     )
     shuffled.rename_axis("item").to_csv(tmp_path / "items.csv", sep=";", decimal=",")
-    for table in shuffled.rename_axis("id"), shuffled.reset_index(), tmp_path / "items.csv":
+    last = shuffled.assign(sku=shuffled.index).reset_index(drop=True)
+    last.to_csv(tmp_path / "indexed.csv")
+    shuffled.to_csv(tmp_path / "bare.csv", header=False)
+    for table in shuffled.rename_axis("id"), shuffled.reset_index(), last, *tmp_path.iterdir():
         assert nmi(expected.labels, hycut.cluster(WEAK, K, features=table).labels) > 0.98
     with pytest.raises(hycut.InputError, match="another order"):
         hycut.cluster(WEAK, K, features=shuffled)
@@ -239,6 +268,7 @@ def test_a_table_that_names_its_vertices_may_be_in_any_order_and_add_more(tmp_pa
     [
         ({"features": np.ones((7, 3))}, "7 rows for 1,500 vertices"),
         ({"features": categories(1)[:7]}, "7 rows for 1,500 vertices"),
+        ({"features": {"tags": [["a", "b"]] * N}}, "lists or records"),
         ({"features": np.full((N, 2), "a")}, "real numbers"),
         ({"features": np.where(np.eye(N, 20), np.inf, blobs(20, 1))}, "infinite"),
         ({"features": pd.DataFrame({"vertex": ["x"], "a": [1]})}, "no id of a vertex"),
@@ -293,3 +323,11 @@ def test_propagation_beats_either_side():
 def test_the_labels_choose_between_unrelated_groups():
     assert accuracy(GOOD, features=blobs(40, 9, OTHER))[0] > 0.95
     assert accuracy(edges(8, 0.05, OTHER), features=words(0.35))[0] > 0.85
+
+
+@pytest.mark.parametrize("counts", [(200, 10), (10, 10), (3, 3)])
+def test_few_or_unequal_labels_choose_too(counts):
+    truth = np.arange(N) % 2
+    labels = {2 * i + own: own for own, count in enumerate(counts) for i in range(count)}
+    result = hycut.propagate(edges(8, 0.25, truth), labels, features=words(0.9, 12, OTHER))
+    assert np.mean(result.labels == truth) > 0.9

@@ -1,6 +1,8 @@
 """The options for features and further relations, shared by cluster, embed and propagate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +11,7 @@ from cyclopts import Group, Parameter
 from hycut.base.errors import InputError
 from hycut.cli.inputs import Source
 from hycut.cli.terminal import say
+from hycut.sources.files.names import container_of
 
 if TYPE_CHECKING:
     from hycut.base.hypergraph import Hypergraph
@@ -26,17 +29,17 @@ class Further:
     Parameters
     ----------
     features
-        A table of the vertices' categories, numbers or short texts, with their ids in the first
-        column or in one called like the input's. It may add vertices that are in no edge.
+        A table of the vertices' categories, numbers or short texts, with their ids in any column.
+        It may add vertices that are in no edge. Or a matrix, for the vertices 1, 2, 3, ...
     feature
         A column to use as a feature, of --features or else of the input; repeat for more.
     relation
-        Another column of edges in the input; repeat for more.
+        Another column of edges, in each --relation-file or else in the input; repeat for more.
     relation_file
         Another file of edges among the same vertices, read with the same options; repeat for more.
     relation_weight
-        How much the input counts, then each --relation, each --relation-file and the features:
-        give it once for each. By default that is learnt.
+        How much the input counts, then each further relation, then the features: give
+        it once for each. By default that is learnt.
     """
 
     features: Path | None = None
@@ -57,26 +60,45 @@ class Further:
     def read(self, file: Path, source: Source, **more: Any) -> dict[str, Any]:
         """The `hypergraph`, `features` and `relation_weights` for a call."""
         of_input = self.feature if self.features is None else None
-        if (of_input or self.relation) and not file.is_dir() and not _can_read_twice(file):
+        if (of_input or (self.relation and not self.relation_file)) and not _can_read_twice(file):
             raise InputError("--feature and --relation read the input again; save it to a file.")
         if self.relation and source.edge is None:
             raise InputError("--relation is another column of edges, so give --edge as well.")
-        first = source
-        if of_input and source.format == "table":
-            first = replace(source, ignore=[*(source.ignore or ()), *of_input])
-        graphs = {source.edge or file.name: first.read(file, **more)}
-        for column in self.relation or ():
-            # These options are about the first column of edges.
-            own = replace(source, edge=column, edge_name=None, weight=None, edge_split=None)
-            graphs[_unused(column, graphs)] = own.read(file)
-        for other in self.relation_file or ():
-            graphs[_unused(other.name, graphs)] = source.read(other)
-        main = next(iter(graphs.values()))
+        if self.features is None and not (self.feature or self.relation or self.relation_file):
+            return {
+                "hypergraph": source.read(file, **more),
+                "relation_weights": self.relation_weight,
+            }
+        main = self._for_edges(file, source).read(file, **more)
+        graphs = {source.edge or "edges": main}
+        columns: Sequence[str | None] = self.relation or (None,)
+        for other, column in product(self.relation_file or [file], columns):
+            if (other, column) == (file, None) and not self.relation_file:
+                continue
+            own = self._for_edges(other, source)
+            if column is not None:
+                # These options are about the input's column of edges.
+                own = replace(own, edge=column, edge_name=None, weight=None, edge_split=None)
+            if other != file:
+                own = replace(own, name=None)
+            graphs[_unused(column or other.name, graphs)] = own.read(other)
+        features = self._features(file, source, main)
         return {
-            "hypergraph": graphs if len(graphs) > 1 else main,
-            "features": self._features(file, source, main),
+            "hypergraph": graphs,
+            "features": features,
             "relation_weights": self.relation_weight,
         }
+
+    def _for_edges(self, file: Path, source: Source) -> Source:
+        """`source` without the options that can only be meant for the features."""
+        if self.features is not None and container_of(file) != "xlsx":
+            source = replace(source, sheet=None)
+        if self.features is None and not self.feature:
+            return source
+        if source.format != "table":
+            return replace(source, missing=None, bins=None)
+        taken = self.feature if self.features is None else None
+        return replace(source, ignore=[*(source.ignore or ()), *(taken or ())] or None)
 
     def _features(self, file: Path, source: Source, main: "Hypergraph") -> Any:
         if self.features is None and not self.feature:
@@ -85,7 +107,7 @@ class Further:
         from hycut.sources.files.options import Options
 
         reading: dict[str, Any] = {"encoding": source.encoding, "decimal": source.decimal}
-        reading |= {"missing": source.missing, "bins": source.bins}
+        reading |= {"missing": source.missing, "bins": source.bins, "sheet": source.sheet}
         key, columns = None, tuple(self.feature or ())
         if self.features is None:
             if (key := source.id or source.vertex) is None or source.split:
@@ -93,7 +115,7 @@ class Further:
                     "--feature needs one vertex to a row, in the column that --vertex or --id "
                     "names. Otherwise, give the features in a file of their own with --features."
                 )
-            reading |= {"separator": source.separator, "sheet": source.sheet}
+            reading["separator"] = source.separator
         known = main.vertex_ids, main.attributes.origin.vertex
         table, is_apart = self.features or file, self.features is not None
         return read_features(table, *known, key, columns, Options(**reading), is_apart)
@@ -116,7 +138,7 @@ def say_counted(relations: tuple["Relation", ...]) -> None:
 
 
 def _can_read_twice(file: Path) -> bool:
-    return str(file) != "-" and (file.is_file() or not file.exists())
+    return str(file) != "-" and (file.is_file() or file.is_dir() or not file.exists())
 
 
 def _unused(name: str, taken: dict[str, Any]) -> str:

@@ -120,9 +120,9 @@ def embed(
         if are_several(hypergraph, features, relation_weights):
             check_joint_options(method, backend)
             whole = (joined := join(hypergraph, features)).hypergraph
-            graphs = linearized_relations(joined, cost)
+            joined = linearized_relations(joined, cost)
             relations, (graph, projected, _), _ = weigh(
-                graphs, relation_weights, dimensions + 1, rng
+                joined, relation_weights, dimensions + 1, rng
             )
         else:
             graph, projected = linearized(whole, cost)

@@ -43,6 +43,7 @@ def distinct_edges(edges: Incident, starts: tuple[int, ...] = (0,)) -> Distinct:
     keys = keys[order]
     is_first = np.ones(len(keys), bool)
     is_first[1:] = keys[1:] != keys[:-1]
+    is_first[bounds[bounds < len(keys)]] = True
     index_of, counts = np.full(by_edge.n_rows, -1, np.int32), offsets_of(is_first)
     index_of[order] = indices = counts[1:] - 1
     weights = np.bincount(indices, edges.weights[order]).astype(float)

@@ -37,6 +37,7 @@ class Part(NamedTuple):
 
     matrix: Any
     ids: Arrow
+    is_continuum: bool = False
     are_neighborhoods: bool = False
 
 
@@ -44,6 +45,10 @@ def of_matrix(matrix: Any, vertices: Ids) -> list[Part]:
     """A column that is mostly zero joins the rows that are not, by their sign."""
     if sparse.issparse(matrix):
         matrix = sparse.csr_array(matrix)
+        if not matrix.has_canonical_format:
+            # SciPy would otherwise sort the caller's arrays in place.
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
         counts = np.bincount(matrix.indices, minlength=matrix.shape[1])
     else:
         counts = np.count_nonzero(matrix, axis=0)
@@ -74,13 +79,15 @@ def of_table(
     continuous = {name: cells for name, cells in columns.items() if _is_continuous(cells)}
     if len(continuous) > _MOST_RANGED:
         points = _points(continuous, subjects, len(vertices), options, where)
-        matrix, landmarks = landmark_edges(points)
-        parts += [Part(matrix, joined("near ", vertices.take(landmarks).to_arrow()), True)]
+        matrix, landmarks, is_clumped = landmark_edges(points)
+        parts += [
+            Part(matrix, joined("near ", vertices.take(landmarks).to_arrow()), not is_clumped, True)
+        ]
         columns = {name: cells for name, cells in columns.items() if name not in continuous}
 
     coded = dict(zip(columns, encode_all(columns.values()), strict=True))
     for name in [name for name, cells in coded.items() if is_text(cells, len(vertices))]:
-        matrix, words = word_edges(coded.pop(name))
+        matrix, words = word_edges(coded.pop(name).without(options.missing_marks))
         parts += [Part(rows_of_vertices @ matrix, joined(name, ": ", words))]
     if coded:
         bins = BINS if options.bins is None else options.bins
@@ -88,7 +95,9 @@ def of_table(
             coded, bins=bins, missing=options.missing_marks, decimal=options.decimal, where=where
         )
         matrix = categories.apply(coded, where).to_scipy().astype(bool)
-        parts += [Part(rows_of_vertices @ matrix, categories.edge_ids)]
+        parts += [
+            Part(rows_of_vertices @ matrix, categories.edge_ids, bool(continuous.keys() & coded))
+        ]
     return parts
 
 

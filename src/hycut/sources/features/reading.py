@@ -1,5 +1,7 @@
 """Features in any form, as a hypergraph whose edges are the words and values."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,30 +10,44 @@ import pyarrow as pa
 from scipy import sparse
 
 from hycut.base.arrays import Array
-from hycut.base.arrow import Arrow, texts, to_arrow
+from hycut.base.arrow import TEXT, Arrow, texts, to_arrow
 from hycut.base.attributes import Attributes, Origin
 from hycut.base.editing import renamed
-from hycut.base.errors import InputError
+from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph
 from hycut.base.id_sets import positions_as_text, union
 from hycut.base.ids import Ids
-from hycut.base.progress import progress
+from hycut.base.progress import notice, progress
 from hycut.sources.features.columns import Part, of_matrix, of_table
+from hycut.sources.files.names import format_of
 from hycut.sources.files.options import Column, Options
-from hycut.sources.files.parts import is_paths
 from hycut.sources.layout.settle import Expected
+from hycut.sources.reading import read
 from hycut.sources.tables.cells import encode
 from hycut.sources.tables.frames import FRAME, row_names
 from hycut.sources.tables.opening import open_table
 from hycut.sources.tables.repeats import made_distinct
 from hycut.sources.tables.table import Table
 
+# These files have no columns of their own kinds, and number their rows from 1.
+_MATRICES = "matrix-market", "npz"
+
+# The ids are sought in so many columns.
+_MOST_SOUGHT = 30
+
+
+class Kind(NamedTuple):
+    """The `edges` of one kind of feature, and whether some are of numbers that are not clumped."""
+
+    edges: Hypergraph
+    is_continuum: bool = False
+
 
 class Features(NamedTuple):
     """Edges for the words and values, and for the neighbourhoods if there are coordinates."""
 
-    marks: Hypergraph
-    neighborhoods: Hypergraph | None = None
+    marks: Kind
+    neighborhoods: Kind | None = None
 
 
 def read_features(
@@ -49,20 +65,29 @@ def read_features(
     by default is sought under the `heading` that they had. Its other `columns` are the features.
     """
     progress("Turning the features into edges")
+    if isinstance(source, str | os.PathLike) and format_of(source) in _MATRICES:
+        source = read(source)
+    if isinstance(source, Hypergraph):
+        return Features(Kind(source))
     if hasattr(source, "to_frame") and getattr(source, "ndim", 1) == 1:
         source = source.to_frame()
-    is_matrix = isinstance(source, np.ndarray | list | tuple) and not is_paths(source)
-    if is_matrix or sparse.issparse(source):
+    if isinstance(source, np.ndarray | list | tuple) or sparse.issparse(source):
         return _as_features(of_matrix(_checked(source, len(vertices)), vertices), vertices)
 
-    table = open_table(source, replace(options, header=True), Expected([key, *columns]))
-    key_at = _key_column(table, vertices, heading) if key is None else table.find(key)
+    if isinstance(source, Mapping) and not all(isinstance(name, str) for name in source):
+        raise InputError("A dict of features maps the names of columns to their cells.")
+    table, key_at = _opened(source, vertices, heading, key, columns, options)
     ids = row_names(source) if key_at is None else table.load([key_at])[0]
     index = getattr(getattr(source, "index", None), "names", ())
     skipped = {key_at, *table.indexes, *(i for i, name in enumerate(table.names) if name in index)}
     chosen = list(map(table.find, columns)) or sorted(set(range(len(table.names))) - skipped)
-    if not (cells := table.filled_columns(chosen)):
-        raise InputError(f"{table.name} has no column of features.")
+    if not (cells := dict(zip(chosen, table.load(chosen), strict=True))):
+        raise InputError(f"{table.name} needs a column of ids, and another of features.")
+    if nested := [position for position, own in cells.items() if pa.types.is_nested(own.type)]:
+        raise InputError(
+            f"{table.name} has lists or records in the column {quoted(table.label(nested[0]))}. "
+            "Give each number a column of its own, or join the words of a list with spaces."
+        )
     n_rows = len(next(iter(cells.values())))
     if ids is None or (key_at is None and _is_leftover(source.index, vertices)):
         _check_rows(table.name, n_rows, len(vertices))
@@ -90,7 +115,8 @@ def _checked(matrix: Any, n_vertices: int) -> Any:
             f"type {matrix.dtype}. Give words and categories in a data frame."
         )
     _check_rows("The matrix of features", matrix.shape[0], n_vertices)
-    matrix = matrix.astype(np.float32) if matrix.dtype == np.float16 else matrix
+    if matrix.dtype.char in "eg" or not matrix.dtype.isnative:
+        matrix = matrix.astype(float)
     return matrix.reshape(-1, 1) if matrix.ndim == 1 else matrix
 
 
@@ -102,20 +128,49 @@ def _check_rows(name: str, n_rows: int, n_vertices: int) -> None:
         )
 
 
-def _key_column(table: Table, vertices: Ids, heading: str) -> int | None:
-    """The column called as the vertices were, or else the first if it holds their ids."""
+def _opened(
+    source: Any,
+    vertices: Ids,
+    heading: str,
+    key: Column | None,
+    columns: tuple[Column, ...],
+    options: Options,
+) -> tuple[Table, int | None]:
+    """The table and its column of ids. If a vertex heads that column, there is no header."""
+    table = open_table(source, replace(options, header=True), Expected([key, *columns]))
+    if key is not None:
+        return table, table.find(key)
     for name in filter(None, ("vertex", heading)):
         if found := table.matching(name):
-            return found[0]
-    if table.name != FRAME:
-        return 0
-    if table.levels or not table.names:
-        return table.indexes[0] if table.indexes else None
-    first = encode(table.load([0])[0])
-    if len(first.distinct) < len(first.codes):
+            return table, found[0]
+    key_at = _best_match(table, vertices)
+    if key_at is not None and table.layout is not None:
+        first = Ids(texts([table.names[key_at]]))
+        if positions_as_text(vertices, first)[0] >= 0:
+            table = open_table(source, replace(options, header=False), Expected(list(columns)))
+    return table, key_at
+
+
+def _best_match(table: Table, vertices: Ids) -> int | None:
+    """The column that names the most vertices. A frame may have none, or name them in its index."""
+    is_frame = table.name == FRAME
+    if is_frame and table.levels:
         return None
-    are_known = positions_as_text(vertices, Ids(first.distinct)) >= 0
-    return 0 if 2 * are_known.sum() > len(vertices) else None
+    sought = range(min(len(table.names), _MOST_SOUGHT))
+    counts = np.zeros(len(sought) + 1)
+    for position, cells in zip(sought, table.load(sought), strict=True):
+        if pa.types.is_nested(cells.type) or (pa.types.is_floating(cells.type) and position):
+            continue
+        ids = encode(cells)
+        n_known = np.count_nonzero(positions_as_text(vertices, Ids(ids.distinct)) >= 0)
+        # Where the rows could be in order, counts or ranks must not pass for numbered vertices.
+        is_doubtful = is_frame and len(cells) == len(vertices) and ids.distinct.type != TEXT
+        counts[position] = 0 if is_doubtful and n_known < len(vertices) else n_known
+    # Saved row numbers match numbered vertices by accident, so any near rival wins.
+    counts[[position for position in table.indexes if position in sought]] /= 2
+    best = int(counts.argmax())
+    needed = min(len(vertices), len(table.load([0])[0])) / 2 if is_frame and table.names else -1
+    return best if counts[best] > needed else None
 
 
 def _is_leftover(index: Any, vertices: Ids) -> bool:
@@ -123,9 +178,11 @@ def _is_leftover(index: Any, vertices: Ids) -> bool:
     if index.name is not None or index.dtype.kind not in "iu" or len(index) != len(vertices):
         return False
     positions = positions_as_text(vertices, Ids(np.asarray(index)))
-    if (positions >= 0).all() and index.is_unique and (np.diff(positions) < 0).any():
+    is_filtered = vertices.only_count and index.is_monotonic_increasing
+    is_aligned = np.array_equal(positions, np.arange(len(positions)))
+    if np.mean(positions >= 0) > 0.5 and not is_aligned and not is_filtered:
         raise InputError(
-            "The features' index holds the vertices in another order. To go by the index, pass "
+            "The features' index holds vertices, but in another order. To go by the index, pass "
             "frame.rename_axis('vertex'); to go by position, frame.reset_index(drop=True)."
         )
     return True
@@ -135,10 +192,16 @@ def _subjects(table: Table, ids: Arrow, vertices: Ids, add_vertices: bool) -> tu
     """The position of each row's vertex, or -1, and the vertices with any new ones."""
     keys = encode(ids)
     positions = positions_as_text(vertices, named := Ids(keys.distinct))
-    if len(vertices) and (positions < 0).all():
+    n_known = np.count_nonzero(positions >= 0)
+    if len(vertices) and not n_known:
         raise InputError(
-            f"{table.name} has no id of a vertex, such as {vertices[0]!r}, where they were sought. "
-            "Put the ids in its first column, or in one called vertex."
+            f"{table.name} has no id of a vertex, such as {quoted(vertices[0])}. It needs a column "
+            "of them, best called vertex."
+        )
+    if add_vertices and not n_known == len(vertices) == len(named):
+        notice(
+            f"{table.name} describes {n_known:,} of the {len(vertices):,} vertices, and adds "
+            f"{len(named) - n_known:,}."
         )
     if add_vertices and (is_new := positions < 0).any():
         positions[is_new] = len(vertices) + np.arange(np.count_nonzero(is_new))
@@ -147,9 +210,12 @@ def _subjects(table: Table, ids: Arrow, vertices: Ids, add_vertices: bool) -> tu
 
 
 def _as_features(parts: list[Part], vertices: Ids) -> Features:
+    def kind(own: list[Part]) -> Kind:
+        return Kind(_as_hypergraph(own, vertices), any(part.is_continuum for part in own))
+
     near = [part for part in parts if part.are_neighborhoods]
-    marks = _as_hypergraph([part for part in parts if not part.are_neighborhoods], vertices)
-    return Features(marks, _as_hypergraph(near, vertices) if near else None)
+    marks = [part for part in parts if not part.are_neighborhoods]
+    return Features(kind(marks), kind(near) if near else None)
 
 
 def _as_hypergraph(parts: list[Part], vertices: Ids) -> Hypergraph:

@@ -7,8 +7,9 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from hycut.base.arrays import offsets_of
-from hycut.base.arrow import TEXT, Arrow, matches, to_numpy
+from hycut.base.arrow import TEXT, Arrow, matches, to_numpy, with_nulls
 from hycut.sources.tables.cells import Coded, encode
+from hycut.sources.tables.numbers import NO_NUMBER
 
 _BETWEEN_WORDS = r"[^\pL\pM\pN_]+"
 
@@ -22,7 +23,8 @@ def is_text(cells: Coded, n_vertices: int) -> bool:
 
 
 def word_edges(cells: Coded) -> tuple[Any, Arrow]:
-    """A matrix of rows x words, and the words in lower case."""
+    """A matrix of rows x words, and the words in lower case. The likes of "n/a" have none."""
+    cells = cells.mapped(with_nulls(cells.distinct, matches(cells.distinct, NO_NUMBER)))
     spaced = pc.replace_substring_regex(pc.utf8_lower(cells.distinct), _BETWEEN_WORDS, " ")
     lists = pc.split_pattern(spaced, " ")
     words = encode(pc.list_flatten(lists))

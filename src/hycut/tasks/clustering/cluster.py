@@ -105,8 +105,7 @@ def cluster(
             from hycut.tasks.relations.joint import find_joint_clusters
             from hycut.tasks.relations.weighing import weigh
 
-            graphs = linearized_relations(joined, cost)
-            weighed = weigh(graphs, relation_weights, expected_k, rng)
+            weighed = weigh(linearized_relations(joined, cost), relation_weights, expected_k, rng)
             core = weighed.stack.core(expected_k)
             found = find_joint_clusters(core, weighed, expected_k, rng)
             incidence, n_joined = core.source, int(core.sizes.sum())
@@ -131,8 +130,12 @@ def cluster(
     result = Clustering(whole, labels, found.k, *evidence, cost, frozen(sizes))
     if joined is None or weighed is None:
         return result
+    counted = any(one.name == FEATURES and one.weight for one in weighed.relations)
     return dataclasses.replace(
-        result, relations=weighed.relations, features=joined.features, _stack=weighed.stack
+        result,
+        relations=weighed.relations,
+        features=joined.features if counted else None,
+        _stack=weighed.stack,
     )
 
 
@@ -143,7 +146,7 @@ def check_joint_options(method: Any, backend: BackendLike) -> None:
         )
 
 
-def linearized_relations(joined: Joined, cost: "CostLike") -> dict[str, Hypergraph]:
+def linearized_relations(joined: Joined, cost: "CostLike") -> Joined:
     """The relations under `cost`, which does not apply to the features."""
     graphs = {}
     for name, graph in joined.relations.items():
@@ -153,7 +156,7 @@ def linearized_relations(joined: Joined, cost: "CostLike") -> dict[str, Hypergra
         if projected:
             own = graphs[name]
             graphs[name] = concatenated([own], own.weights * own.by_edge.sums())
-    return graphs
+    return joined._replace(relations=graphs)
 
 
 def linearized(hypergraph: Hypergraph, cost: "CostLike") -> tuple[Hypergraph, bool]:
@@ -201,8 +204,9 @@ def _reasons(
     space = incidence.vertices
     isolated = space.size - int(space.total(incidence.joined_vertices().sum()))
     alone = isolated if n_joined is None else space.size - n_joined
+    where = " in a relation that counts" if are_relations else ""
     counts = {
-        "joined to no other vertex" + " in a relation that counts" * are_relations: isolated,
+        f"joined to no other vertex{where}": isolated,
         "joined to others only by an edge that holds every vertex": alone - isolated,
         "in small fragments cut off from the rest": unplaced - alone,
     }

@@ -62,7 +62,7 @@ class Clustering(Labelled):
     relations : tuple of Relation
         If there were features or several hypergraphs: each one's name, weight and a remark.
     features : Hypergraph or None
-        The words and values among the features, as edges.
+        The words and values among the features, as edges, if they counted.
 
     Examples
     --------

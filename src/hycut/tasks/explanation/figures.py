@@ -90,7 +90,7 @@ class Explanation:
 
     @cached_property
     def lower_bound(self) -> float | None:
-        if self.k != 2:
+        if self.k != 2 or not self.hypergraph.connecting.any():
             return None
         from hycut.models.cuts.spectral import spectral_cut
 

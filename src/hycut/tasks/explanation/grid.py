@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hycut.base.arrays import Array
+from hycut.base.errors import InputError
 from hycut.base.progress import progress
 from hycut.tasks.explanation.figures import Explanation
 from hycut.tasks.explanation.ties import ratio
@@ -40,6 +41,8 @@ class Grid(NamedTuple):
 def grid(of: Explanation) -> Grid:
     """Vertices go by cluster and edges by their main one, those that keep to it most first."""
     hypergraph, overlap = of.hypergraph, of.overlap
+    if not hypergraph.n_edges:
+        raise InputError("The hypergraph has no edges to draw; the clusters go by features alone.")
     progress("Ordering the incidence matrix")
     loyalty = np.nan_to_num(ratio(of.ties.inside, of.ties.total))
     vertices = _ordered(np.where(of.labels < 0, of.k, of.labels), -loyalty)

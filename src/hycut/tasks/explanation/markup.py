@@ -13,10 +13,12 @@ from hycut.base.wording import counted, plural
 from hycut.tasks.clustering.result import Clustering
 from hycut.tasks.explanation.figures import highest
 from hycut.tasks.explanation.naming import (
+    NOTABLE,
     Vocabulary,
     cluster_name,
     shown,
     telling_edges,
+    telling_features,
     vocabulary,
 )
 
@@ -29,9 +31,6 @@ GREY = "#8b929c"
 
 _NOTEBOOK_ROWS = 20
 _N_TRAITS = 4
-
-# A figure is worth a remark if it is this many times what is usual.
-NOTABLE = 1.25
 
 
 def color(cluster: int) -> str:
@@ -182,9 +181,7 @@ class Groups:
                 for trait in telling_edges(self.explanation, cluster, _N_TRAITS)
                 if self.words.edges_are_values or trait[1] > NOTABLE * trait[2]
             ]
-        if (marks := self.explanation.of_features) is not None:
-            found = telling_edges(marks, cluster, _N_TRAITS)
-            traits += [trait for trait in found if trait[1] > NOTABLE * trait[2]]
+        traits += telling_features(self.explanation, cluster, _N_TRAITS)
         items = (
             f'<li><span>{escaped(edge)}</span> <i style="--here:{here:.0%};--all:{whole:.0%}"></i>'
             f"{percent(here)} <small>vs {percent(whole)} of all</small></li>"

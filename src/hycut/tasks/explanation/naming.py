@@ -13,6 +13,9 @@ from hycut.tasks.explanation.figures import Explanation
 NAMED_BY, _CANDIDATES = 3, 12
 _SAMPLE, _LONGEST = 200, 48
 
+# A figure is worth a remark if it is this many times what is usual.
+NOTABLE = 1.25
+
 # What parts the column from the value in an edge such as "milk=1" or "age < 18".
 _RELATION = re.compile(r"(?<=.)(?:=| [<>]=? | in \[)")
 
@@ -56,8 +59,11 @@ def cluster_name(of: Explanation, cluster: int, words: Vocabulary) -> str:
     names: list[Hashable] = []
     if words.edges_are_values or (words.edges_describe and not words.vertices_describe):
         names = [name for name, *_ in telling_edges(of, cluster, NAMED_BY)]
-    if of.of_features is not None and not names and not words.vertices_describe:
-        names = [name for name, *_ in telling_edges(of.of_features, cluster, NAMED_BY)]
+    if not names and not words.vertices_describe:
+        marks = [name for name, *_ in telling_features(of, cluster, NAMED_BY)]
+        # A column's name is given once for all its words.
+        columns = [name.partition(": ")[0] + ": " for name in marks]
+        names = [name.removeprefix(columns[i - 1] * (i > 0)) for i, name in enumerate(marks)]
     names = names or display_names(of.hypergraph, "vertex", of.central(cluster, NAMED_BY))
     return "; ".join(dict.fromkeys(map(shown, names)))
 
@@ -71,6 +77,12 @@ def telling_edges(of: Explanation, cluster: int, count: int) -> list[tuple[str, 
         # Two values of one column would read as a contradiction.
         found.setdefault(_RELATION.split(name)[0], (name, inside, overall))
     return list(found.values())[:count]
+
+
+def telling_features(of: Explanation, cluster: int, count: int) -> list[tuple[str, float, float]]:
+    """The same for the words and values, but only those that are notably commoner there."""
+    found = [] if of.of_features is None else telling_edges(of.of_features, cluster, count)
+    return [(name, here, whole) for name, here, whole in found if here > NOTABLE * whole + 0.02]
 
 
 def shown(name: Hashable, limit: int = _LONGEST) -> str:

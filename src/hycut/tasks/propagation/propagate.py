@@ -168,7 +168,7 @@ def propagate(
     if joined is not None:
         known = np.full(n, -1, np.int32)
         known[vertices] = codes
-        weighed = weigh(joined.relations, relation_weights, max(len(classes), 2), rng, known)
+        weighed = weigh(joined, relation_weights, max(len(classes), 2), rng, known)
     graph = weighed.stack.graph
     if method == "nonlinear":
         bound = require_submodular(graph, "all-or-nothing" if cost is None else cost, "propagate")

@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import reduce
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from hycut.base.arrays import Array
 from hycut.base.attributes import Attributes, ColumnRecords, Origin
 from hycut.base.editing import concatenated
-from hycut.base.errors import InputError
+from hycut.base.errors import InputError, quoted
 from hycut.base.hypergraph import Hypergraph, check_hypergraph
 from hycut.base.id_sets import positions_as_text, union
 from hycut.base.ids import Ids
+
+if TYPE_CHECKING:
+    from hycut.sources.features.reading import Features
 
 Hypergraphs = Hypergraph | Sequence[Hypergraph] | Mapping[str, Hypergraph]
 
@@ -22,12 +26,14 @@ FEATURES, COORDINATES = "features", "features as coordinates"
 class Joined(NamedTuple):
     """`relations` by name, all on the vertices of `hypergraph`, which has all but the features.
 
-    `features` are the words and values, if any two vertices share one.
+    `features` are the words and values, if any two vertices share one. The `continua` are made
+    from continuous numbers that are not plainly clumped.
     """
 
     hypergraph: Hypergraph
     relations: dict[str, Hypergraph]
     features: Hypergraph | None
+    continua: set[str]
 
 
 def are_several(hypergraphs: object, features: object, weights: object) -> bool:
@@ -41,26 +47,27 @@ def join(hypergraphs: Hypergraphs, features: Any) -> Joined:
     named = _named(hypergraphs)
     if taken := named.keys() & {FEATURES, COORDINATES}:
         raise InputError(f"The name {min(taken)!r} is for features; choose another.")
-    vertices = (first := next(iter(named.values()))).vertex_ids
-    for name, graph in list(named.items())[1:]:
-        vertices = _with_vertices_of(graph, name, vertices)
-    parts, has_marks = {}, False
+    first, *others = named.values()
+    vertices = reduce(_with_vertices_of, others, first.vertex_ids)
+    parts, continua, has_marks = {}, set(), False
     if features is not None:
         marks, neighborhoods = _as_features(features, vertices, first.attributes.origin.vertex)
-        vertices = _with_vertices_of(marks, FEATURES, vertices)
-        parts[FEATURES], has_marks = marks, bool(marks.connecting.any())
+        vertices, has_marks = (
+            _with_vertices_of(vertices, marks.edges),
+            bool(marks.edges.connecting.any()),
+        )
+        found = {FEATURES: marks}
         if neighborhoods is not None:
-            parts[COORDINATES if has_marks else FEATURES] = neighborhoods
+            found[COORDINATES if has_marks else FEATURES] = neighborhoods
+        parts = {name: own.edges for name, own in found.items()}
+        continua = {name for name, own in found.items() if own.is_continuum}
+    _check_overlap(named | parts, vertices)
     relations = {name: _on(vertices, graph) for name, graph in (named | parts).items()}
     whole = _as_one({name: relations[name] for name in named})
-    return Joined(whole, relations, relations[FEATURES] if has_marks else None)
+    return Joined(whole, relations, relations[FEATURES] if has_marks else None, continua)
 
 
-def _as_features(
-    features: Any, vertices: Ids, heading: str
-) -> tuple[Hypergraph, Hypergraph | None]:
-    if isinstance(features, Hypergraph):
-        return features, None
+def _as_features(features: Any, vertices: Ids, heading: str) -> "Features":
     from hycut.sources.features.reading import Features, read_features
 
     return (
@@ -75,21 +82,30 @@ def _named(hypergraphs: Any) -> dict[str, Hypergraph]:
         named = {f"relation {number}": graph for number, graph in enumerate(hypergraphs, 1)}
     else:
         named = {"edges": hypergraphs}
-    if not any(isinstance(graph, Hypergraph) for graph in named.values()):
-        check_hypergraph(hypergraphs)
+    if not named:
+        raise InputError("There is no hypergraph in the list.")
     for graph in named.values():
         check_hypergraph(graph)
     return named
 
 
-def _with_vertices_of(graph: Hypergraph, name: str, vertices: Ids) -> Ids:
+def _with_vertices_of(vertices: Ids, graph: Hypergraph) -> Ids:
     is_new = positions_as_text(vertices, graph.vertex_ids) < 0
-    if is_new.all() and len(vertices) and len(is_new):
-        raise InputError(
-            f"No vertex of {name} is among those before it, so there is nothing to join on. It has "
-            f"ids like {graph.vertex_ids[0]!r}, and they are like {vertices[0]!r}."
-        )
     return union(vertices, graph.vertex_ids.take(is_new)) if is_new.any() else vertices
+
+
+def _check_overlap(graphs: dict[str, Hypergraph], vertices: Ids) -> None:
+    """Refuse a relation that shares no vertex with any other, as its ids are of another kind."""
+    ids = {name: graph.vertex_ids for name, graph in graphs.items() if graph.n_vertices}
+    places = {name: positions_as_text(vertices, own) for name, own in ids.items()}
+    counts = np.bincount(np.concatenate([np.empty(0, int), *places.values()]))
+    for name, own in reversed(places.items()):
+        if len(places) > 1 and counts[own].max() < 2:
+            other = next(ids[x] for x in ids if x != name)
+            raise InputError(
+                f"No vertex of {name} is in another relation, so there is nothing to join on. It "
+                f"has ids like {quoted(ids[name][0])}, and not like {quoted(other[0])}."
+            )
 
 
 def _on(vertices: Ids, graph: Hypergraph) -> Hypergraph:
@@ -143,4 +159,6 @@ def _as_one(relations: dict[str, Hypergraph]) -> Hypergraph:
             attributes, edges=ColumnRecords(edges, "name", pa.concat_arrays(names))
         )
     weights = np.concatenate([graph.weights for graph in graphs])
-    return concatenated(graphs, weights, edges, attributes=attributes)
+    return concatenated(
+        graphs, weights, edges, attributes=attributes, vertex_weights=graphs[0].vertex_weights
+    )

@@ -1,12 +1,9 @@
 """Cheap questions to one relation: what it would find alone, and what it makes of other labels."""
 
-import math
-import operator
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Self
 
 import numpy as np
 
@@ -21,6 +18,7 @@ from hycut.models.mixture.search import Effort
 from hycut.tasks.clustering.core import find_core
 from hycut.tasks.clustering.default import find_clusters
 from hycut.tasks.clustering.gap import is_noise
+from hycut.tasks.relations.trial import SIGNIFICANT, Trial, balanced_deviations
 
 # A search of so many pins takes about a second.
 SEARCHED_PINS = 2_000_000
@@ -32,43 +30,9 @@ _LEAST_SIZE, _PER_CLUSTER = 30, 2000
 # The vertices are held out in so many folds, until so many have been tried.
 _FOLDS, _ENOUGH = 4, 2000
 
-# The labels are predicted if the hits exceed those of chance by so many standard deviations.
-_SIGNIFICANT = 4
-
 # Its own groups are real if some percent of its edges bear out what the others give. Faint groups
 # can spare few edges, and small data needs many witnesses.
 _WITNESSES = 8, 25
-
-
-@dataclass(frozen=True)
-class Trial:
-    """Of so many guesses, how many were right, and how many would be if they were shuffled."""
-
-    size: int = 0
-    hits: int = 0
-    by_chance: float = 0.0
-
-    @classmethod
-    def of(cls, labels: Array, guesses: Array, k: int) -> Self:
-        """A guess of -1 does not count."""
-        labels, guesses = labels[guesses >= 0], guesses[guesses >= 0]
-        by_chance = np.bincount(labels, minlength=k)[guesses].sum() / max(len(labels), 1)
-        return cls(len(labels), int(np.count_nonzero(labels == guesses)), float(by_chance))
-
-    def __add__(self, other: Self) -> Self:
-        return type(self)(*map(operator.add, astuple(self), astuple(other)))
-
-    @property
-    def is_significant(self) -> bool:
-        return self.deviations(self.hits) > _SIGNIFICANT
-
-    @property
-    def is_suggestive(self) -> bool:
-        return self.deviations(self.hits) > _SIGNIFICANT / 2
-
-    def deviations(self, hits: int) -> float:
-        """How far above chance so many hits would be."""
-        return (hits - self.by_chance) / math.sqrt(self.by_chance + 1)
 
 
 class Probe:
@@ -167,27 +131,36 @@ class Probe:
                 return True
             if trial.size >= _ENOUGH:
                 break
-        return False if trial.deviations(trial.size) > 2 * _SIGNIFICANT else None
+        return False if trial.deviations(trial.size) > 2 * SIGNIFICANT else None
 
-    def tells_apart(self, classes: Array) -> bool:
-        """Whether a few `classes` can be told from each other, by their edges or their clusters."""
-        known = np.flatnonzero((classes >= 0) & (self.clusters >= 0))
-        # Each is paired with another of its cluster, whose class is the guess.
-        known = self.rng.permutation(known)
+    def relevance(self, classes: Array) -> float:
+        """By how many standard deviations a few `classes` are told by its edges or its clusters."""
+        known = self.rng.permutation(np.flatnonzero((classes >= 0) & (self.clusters >= 0)))
+        # Each is paired with the next of its cluster, whose class is the guess.
         known = known[self.clusters[known].argsort(kind="stable")]
         guesses = np.where(np.diff(self.clusters[known]) == 0, classes[known[1:]], -1)
-        trial = Trial.of(classes[known[:-1]], guesses, int(classes.max()) + 1)
-        return trial.is_suggestive or sum(self._folds(classes), Trial()).is_suggestive
+        held_out = np.hstack([np.empty((2, 0), int), *map(np.array, self._guesses(classes))])
+        return max(
+            balanced_deviations(classes[known[:-1]], guesses), balanced_deviations(*held_out)
+        )
 
     def _folds(self, labels: Array) -> Iterator[Trial]:
+        return (Trial.of(*fold, int(labels.max()) + 1) for fold in self._guesses(labels))
+
+    def _guesses(self, labels: Array) -> Iterator[tuple[Array, Array]]:
+        """Fold by fold, some hidden labels and what the edges make of them."""
         labels = labels[self.vertices]
         is_known = (labels >= 0) & self._is_joined
-        known, k = self.rng.permutation(np.flatnonzero(is_known)), int(labels.max()) + 1
-        for hidden in np.array_split(known, _FOLDS) if len(known) >= _FOLDS and k > 1 else ():
+        known = self.rng.permutation(np.flatnonzero(is_known))
+        for hidden in (
+            np.array_split(known, _FOLDS) if len(known) >= _FOLDS and labels.max() else ()
+        ):
             is_member = is_known.copy()
             is_member[hidden := hidden[:_ENOUGH]] = False
-            guesses = self._predicted(self._fitted(labels, is_member), self.graph, hidden)
-            yield Trial.of(labels[hidden], guesses, k)
+            yield (
+                labels[hidden],
+                self._predicted(self._fitted(labels, is_member), self.graph, hidden),
+            )
 
     def covers(self, labels: Array) -> Array:
         """The vertices, ascending, that have a label and an edge here."""

@@ -7,7 +7,6 @@ add noise or impose groups of its own. One that is too sure is discounted.
 
 import copy
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -23,10 +22,11 @@ from hycut.models.mixture.distinct import edge_keys
 from hycut.models.mixture.observed import Strata
 from hycut.tasks.clustering.core import Stack
 from hycut.tasks.relations.calibration import calibrated_weights
-from hycut.tasks.relations.joining import COORDINATES
+from hycut.tasks.relations.joining import COORDINATES, FEATURES, Joined
 from hycut.tasks.relations.probe import Probe
+from hycut.tasks.relations.trial import SIGNIFICANT
 
-_EMPTY = "it joins no vertices"
+_EMPTY = "it joins no vertices, or is plain noise"
 _COPY = "it only repeats the edges of another"
 _NOISE = "it says nothing of the groups"
 _UNRELATED = "its own groups have nothing to do with these, and are less clear"
@@ -61,7 +61,7 @@ class Weighed(NamedTuple):
 
 
 def weigh(
-    graphs: dict[str, Hypergraph],
+    joined: Joined,
     fixed: Weights | None,
     k: int | None,
     rng: np.random.Generator,
@@ -72,16 +72,18 @@ def weigh(
     Among relations that have nothing in common, any known `classes` decide. The unknown are -1.
     """
     # The caller's generator stays as it was, so that a relation which is left out changes nothing.
-    rng = copy.deepcopy(rng)
+    rng, graphs = copy.deepcopy(rng), joined.relations
     probes = {name: Probe(one, k, rng) for name, one in graphs.items() if one.connecting.any()}
     found = {name: Relation(name, 0.0, _EMPTY) for name in graphs}
     if fixed is None:
-        found |= {relation.name: relation for relation in _learnt(probes, classes)}
+        found |= {relation.name: relation for relation in _learnt(probes, joined.continua, classes)}
     else:
         found |= {name: Relation(name, w) for name, w in _checked(fixed, graphs) if name in probes}
     if not (kept := [name for name in graphs if found[name].weight]):
         raise InputError("There is nothing to go by: no edge that counts joins two vertices.")
-    weights = dict(zip(kept, _new_edges([graphs[name] for name in kept]), strict=True))
+    weights = {name: _relative(graphs[name]) for name in kept}
+    if fixed is None and len(kept) > 1:
+        weights = dict(zip(kept, _new_edges([graphs[name] for name in kept]), strict=True))
     for name in [name for name in kept if not weights[name].any()]:
         found[name] = Relation(name, 0.0, _COPY)
         kept.remove(name)
@@ -116,13 +118,14 @@ def _checked(fixed: Weights, graphs: dict[str, Hypergraph]) -> Iterable[tuple[st
     """One number serves for all the features, though their coordinates may be a relation apart."""
     names = [name for name in graphs if name != COORDINATES]
     problem = InputError(
-        f"relation_weights must give a number of 0 or more for each of {listing(names)}, and not "
-        f"all 0; not {quoted(fixed)}."
+        f"The relation weights must give a number of 0 or more for each of {listing(names)}, and "
+        f"not all 0; not {quoted(fixed)}."
     )
-    if isinstance(fixed, Mapping):
-        if fixed.keys() != set(names):
+    if hasattr(fixed, "items"):
+        by_name = {str(name): weight for name, weight in fixed.items()}
+        if by_name.keys() != set(names):
             raise problem
-        fixed = [fixed[name] for name in names]
+        fixed = [by_name[name] for name in names]
     try:
         weights = np.array(fixed, float)
     except (TypeError, ValueError):
@@ -131,19 +134,21 @@ def _checked(fixed: Weights, graphs: dict[str, Hypergraph]) -> Iterable[tuple[st
         raise problem
     if not weights.any():
         raise problem
-    return zip(graphs, [*weights.tolist(), float(weights[-1])], strict=False)
+    by_name = dict(zip(names, weights.tolist(), strict=True))
+    return [(name, by_name[FEATURES if name == COORDINATES else name]) for name in graphs]
 
 
-def _learnt(probes: dict[str, Probe], classes: Array | None) -> list[Relation]:
+def _learnt(probes: dict[str, Probe], continua: set[str], classes: Array | None) -> list[Relation]:
     """Keep the relations that share the clearest groups."""
     if len(probes) < 2:
         return [Relation(name, 1.0) for name in probes]
     progress("Weighing the relations")
     verdicts, families = _families(probes)
+    # If there is one family, the last to be clustered is the one that linked them all.
     leads = [next(reversed(verdicts))]
     if len(families) > 1:
         relevant = [] if classes is None else _relevant(probes, families, classes)
-        leads = relevant or [_clearest(probes, families)]
+        leads = relevant or [_clearest(probes, families, continua)]
     weights: dict[str, float] = {}
     for lead in leads:
         family = next(family for family in families if lead in family)
@@ -181,17 +186,26 @@ def _families(probes: dict[str, Probe]) -> tuple[dict[str, dict[str, bool | None
 
 
 def _relevant(probes: dict[str, Probe], families: list[set[str]], classes: Array) -> list[str]:
-    """From each family that tells the `classes` apart, one relation that does."""
-    telling = [name for name, probe in probes.items() if probe.tells_apart(classes)]
-    return [own[0] for family in families if (own := [x for x in telling if x in family])]
+    """One from each family that tells the `classes` apart, or else the likeliest with groups."""
+    relevance = {name: probe.relevance(classes) for name, probe in probes.items()}
+    best = [max(sorted(family), key=relevance.__getitem__) for family in families]
+    best.sort(key=relevance.__getitem__, reverse=True)
+    telling = [name for name in best if relevance[name] > SIGNIFICANT / 2]
+    return telling or [name for name in best if relevance[name] > 0 and probes[name].clarity][:1]
 
 
-def _clearest(probes: dict[str, Probe], families: list[set[str]]) -> str:
-    """If none saves anything, the first that shows a fainter sign of groups, or just the first."""
-    clearest = max(probes, key=lambda name: probes[name].clarity)
+def _clearest(probes: dict[str, Probe], families: list[set[str]], continua: set[str]) -> str:
+    """If none saves anything, the first that shows a fainter sign of groups, or just the first.
+
+    Any continuum can be cut into groups that look clear, so the `continua` come later.
+    """
+    clear = [name for name in probes if probes[name].clarity]
+    clear.sort(key=lambda name: -probes[name].clarity)
+    others = [name for name in probes if name not in continua]
     signs = (
-        [clearest] if probes[clearest].clarity else [],
-        (name for name in probes if probes[name].replication.is_significant),
+        (name for name in clear if name in others),
+        (name for name in others if probes[name].replication.is_significant),
+        clear,
         (name for name in probes if {name} not in families),
         (name for name in probes if probes[name].is_in_pieces),
         (name for name in probes if probes[name].replication.is_suggestive),
@@ -200,15 +214,18 @@ def _clearest(probes: dict[str, Probe], families: list[set[str]]) -> str:
     return next(chain(*signs))
 
 
-def _new_edges(graphs: list[Hypergraph]) -> Iterable[Array]:
-    """Each one's edge weights, with 0 for an edge that an earlier one has, as it adds no evidence.
+def _relative(graph: Hypergraph) -> Array:
+    """The edge weights, with a greatest of 1, since each relation has a unit of its own."""
+    return graph.weights * graph.connecting / graph.weights[graph.connecting].max()
 
-    They are scaled to a greatest of 1, since each relation has a unit of its own.
-    """
+
+def _new_edges(graphs: list[Hypergraph]) -> Iterable[Array]:
+    """Each one's weights, with 0 for an edge that an earlier one has at the same weight."""
     earlier: list[Array] = []
     for graph in graphs:
-        keys, is_new = edge_keys(replace(graph.by_edge, values=None)), graph.connecting.copy()
+        weights = _relative(graph)
+        keys = edge_keys(graph.by_edge) ^ (weights / weights[weights > 0].mean()).astype(np.float32).view(np.uint32)
         for seen in earlier:
-            is_new &= seen.take(seen.searchsorted(keys), mode="clip") != keys
-        yield graph.weights * is_new / graph.weights[graph.connecting].max()
-        earlier.append(np.sort(keys[graph.connecting]))
+            weights = weights * (seen.take(seen.searchsorted(keys), mode="clip") != keys)
+        yield weights
+        earlier.append(np.sort(keys))
