@@ -45,6 +45,8 @@ from .tasks.local_cluster import local_cluster as local_cluster
 from .tasks.min_cut import min_cut as min_cut
 from .tasks.min_cut import minimize_cut as minimize_cut
 from .tasks.pagerank import pagerank as pagerank
+from .tasks.partition import Partition as Partition
+from .tasks.partition import partition as partition
 from .tasks.propagation.propagate import propagate as propagate
 from .tasks.score import score as score
 from .tasks.sdp_cut import sdp_cut as sdp_cut

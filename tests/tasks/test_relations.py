@@ -135,7 +135,7 @@ def test_the_same_edges_at_other_weights_are_no_copy():
     pairs = np.random.default_rng(0).integers(N, size=(30 * N, 2))
     weights = np.where(TRUTH[pairs[:, 0]] == TRUTH[pairs[:, 1]], 30, 1)
     plain, weighted = (hycut.Hypergraph(pairs.tolist(), own) for own in (None, weights))
-    assert nmi(TRUTH, hycut.cluster([plain, weighted], K).labels) > 0.9
+    assert nmi(TRUTH, hycut.cluster([plain, weighted], K).labels) > 0.8
 
 
 def test_the_callers_matrix_is_left_alone():

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import hashlib
-import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -94,8 +93,12 @@ class _KernelCache(FunctionCache):
         # Numba would first import everything that compiling needs, SciPy included: 0.3 s a process.
         rtsys.initialize(context)
         compiled = None
-        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+        try:
             compiled = self._load_overload(signature, context)
+        except Exception:
+            # The files may be damaged, or name a type that has moved since they were written.
+            with contextlib.suppress(OSError):
+                self.flush()
         # Two first runs at once can store different signatures under one file name.
         if compiled is not None and compiled.signature.args == tuple(signature):
             return compiled

@@ -11,6 +11,7 @@ from hycut.base.costs import CostLike
 from hycut.base.errors import InputError
 from hycut.base.hypergraph import Hypergraph, check_hypergraph
 from hycut.models.agreement import agreement, codes_of
+from hycut.models.cuts.balance import connectivity, imbalance, vertex_weights_of
 from hycut.models.cuts.measures import cuts_and_volumes, priced
 
 
@@ -30,6 +31,10 @@ class Scores:
         The largest of the clusters' conductances.
     normalized_cut : float
         The sum of cut over volume.
+    connectivity : float
+        The sum over the edges of the weight times one less than the number of clusters met.
+    imbalance : float
+        By what share the heaviest cluster exceeds an even share of the vertices' weight.
     """
 
     jaccard: float | None = None
@@ -38,6 +43,8 @@ class Scores:
     cut: float | None = None
     conductance: float | None = None
     normalized_cut: float | None = None
+    connectivity: float | None = None
+    imbalance: float | None = None
 
     def known(self) -> dict[str, float]:
         """The scores that are not None, by name."""
@@ -95,6 +102,9 @@ def score(
         scores["cut"] = float(found.cuts.sum() / 2)
         scores["conductance"] = float(found.conductances[crossed].max(initial=0))
         scores["normalized_cut"] = float((found.cuts[crossed] / found.volumes[crossed]).sum())
+        scores["connectivity"] = connectivity(hypergraph, codes)
+        k = max(len(np.unique(codes[codes >= 0])), 1)
+        scores["imbalance"] = imbalance(vertex_weights_of(hypergraph), codes, k)
     return Scores(**scores)
 
 

@@ -6,11 +6,11 @@ from cost_examples import SYMMETRIC, example, random_hypergraph
 
 import hycut
 from hycut.costs import bind
+from hycut.models.multilevel.grouping import Rule, grouped
+from hycut.models.multilevel.levels import contracted, finest, spread
 from hycut.tasks.bisection.corridor import best_in_corridor
-from hycut.tasks.bisection.grouping import grouped
-from hycut.tasks.bisection.levels import contracted, finest, spread
 from hycut.tasks.bisection.moves import refine
-from hycut.tasks.bisection.multilevel import cycle
+from hycut.tasks.bisection.multilevel import multilevel_split
 
 
 @pytest.fixture(params=SYMMETRIC)
@@ -27,7 +27,9 @@ def test_coarse_splits_have_their_true_conductance(case):
     groups = np.arange(len(level.volumes))
     for _ in range(3):
         n = len(level.volumes)
-        joined = grouped(level, np.zeros(n, np.uint8), level.volumes.sum() / 5, False, rng)
+        joined = grouped(
+            level, np.zeros(n), Rule(level.volumes.sum() / 5, lambda own: own.volumes), rng
+        )
         level, groups = contracted(level, bound, joined), joined[groups]
         assert len(level.volumes) < n
         splits = np.array([rng.permutation(len(level.volumes)) % 2 for _ in range(3)], np.uint8)
@@ -40,8 +42,10 @@ def test_coarse_splits_have_their_true_conductance(case):
 def test_a_cycle_is_no_worse_than_its_parents(case):
     level, bound, rng, measure = case
     none = np.empty((0, len(level.volumes)), np.uint8)
-    scores, parents = zip(*(cycle(level, bound, none, 30, rng, int) for _ in range(2)), strict=True)
-    score, sides = cycle(level, bound, np.array(parents), 30, rng, int)
+    scores, parents = zip(
+        *(multilevel_split(level, bound, none, 30, rng, int) for _ in range(2)), strict=True
+    )
+    score, sides = multilevel_split(level, bound, np.array(parents), 30, rng, int)
     assert score == pytest.approx(measure(sides))
     assert score <= min(scores) + 1e-12
     assert 30 <= sides.sum() <= len(sides) - 30

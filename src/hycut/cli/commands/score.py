@@ -30,7 +30,8 @@ def score(
         The true classes in a like table, or one on each line for the vertices 1, 2, 3, ...
         Gives the Jaccard index, ARI and AMI over the vertices in both files.
     hypergraph
-        The file that was clustered. Gives the cut, conductance and normalised cut.
+        The file that was clustered. Gives the cut, conductance, normalised cut, connectivity and
+        imbalance.
     """
     import numpy as np
 

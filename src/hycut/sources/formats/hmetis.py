@@ -8,9 +8,10 @@ from hycut.base.arrays import Array, offsets_of
 from hycut.base.arrow import counting, joined, to_arrow
 from hycut.base.errors import InputError
 from hycut.base.hypergraph import Hypergraph
+from hycut.base.output import FilePath
 from hycut.sources.files.limits import check_declared
 from hycut.sources.files.options import Options
-from hycut.sources.files.streams import File
+from hycut.sources.files.streams import File, writing
 from hycut.sources.files.text import lines_of, tokenize, unix_lines, without_comments
 from hycut.sources.formats.batches import edge_spans
 
@@ -94,6 +95,12 @@ def write(hypergraph: Hypergraph, stream: Any) -> None:
         stream.write(lines_of(cells, offsets_of(hypergraph.sizes[first:last][keep]), " ", prefix))
     if vertex_weights is not None:
         stream.write(lines_of(to_arrow(vertex_weights), np.arange(hypergraph.n_vertices + 1), " "))
+
+
+def write_partition(blocks: Array, path: FilePath) -> None:
+    """A partition file, in which line i has the block of vertex i."""
+    with writing(path) as stream:
+        stream.write(lines_of(to_arrow(blocks), np.arange(len(blocks) + 1), " "))
 
 
 def _whole(weights: Array) -> Array:

@@ -23,7 +23,10 @@ from hycut.sources.tables.cells import encode
 from hycut.sources.tables.side_files import Columns, find_text, is_text, known_among, read_columns
 
 # Headings under which hycut writes, or people keep, a partition.
-CLUSTERS, CLASSES = ("cluster", "label", "class", "side"), ("class", "label", "cluster", "side")
+CLUSTERS, CLASSES = (
+    ("cluster", "block", "label", "class", "side"),
+    ("class", "label", "cluster", "block", "side"),
+)
 
 _REMARKS = re.compile(r"(note|remark|comment)s?|name")
 

@@ -10,8 +10,9 @@ from hycut.base.errors import whole_number
 from hycut.base.hypergraph import Hypergraph
 from hycut.models.cuts.splits import BoundedCut, check_splittable, lighter_side
 from hycut.models.cuts.sweeps import measured
+from hycut.models.multilevel.jobs import Jobs
+from hycut.models.multilevel.levels import finest, spread
 from hycut.tasks.bisection.exact import exact_split
-from hycut.tasks.bisection.levels import finest, spread
 from hycut.tasks.bisection.relaxation import Relaxation
 from hycut.tasks.bisection.search import Search
 
@@ -87,7 +88,7 @@ def bisect(
     whole = _whole_components(relaxation.components, live, min_size)
     if whole is not None and (apart := result(whole, 0.0)).cut == 0:
         return apart
-    sides = Search(level, bound, min_size, rng).best(relaxation)
+    sides = Search(level, bound, min_size, Jobs(rng)).best(relaxation)
     return result(spread(sides, bound), relaxation.lower_bound)
 
 

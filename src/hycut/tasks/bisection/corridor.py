@@ -8,8 +8,8 @@ import numpy as np
 
 from hycut.base.arrays import Array
 from hycut.base.costs import BoundCost
+from hycut.models.multilevel.levels import Level
 from hycut.models.submodular.flow.gadgets import flow_cut
-from hycut.tasks.bisection.levels import Level
 
 # The corridor holds at most this share of the smaller side's volume.
 _WIDTH = 0.3

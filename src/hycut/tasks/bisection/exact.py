@@ -7,7 +7,7 @@ from hycut.base.costs import BoundCost
 from hycut.base.costs.bound import ALL_OR_NOTHING, CARDINALITY, TABLE
 from hycut.base.costs.family import groups
 from hycut.base.jit import lean_kernel
-from hycut.tasks.bisection.levels import FLAT, Level, contracted, price
+from hycut.models.multilevel.levels import FLAT, Level, contracted, price
 
 MAX_VERTICES = 40
 
@@ -26,7 +26,8 @@ def exact_split(level: Level, bound: BoundCost, min_size: int) -> Array | None:
     level = contracted(level, bound, numbers)
     masks = np.add.reduceat(1 << level.pins.astype(np.int64), level.offsets[:-1])
     floors = np.where(level.origins == FLAT, level.weights, cheapest_splits(bound)[level.origins])
-    undecided, sums = np.cumsum(level.volumes) - level.volumes, np.zeros((n + 1, 4))
+    # Subtracting a vertex's own volume from the running sum would lose the small ones before it.
+    undecided, sums = np.append(0, np.cumsum(level.volumes[:-1])), np.zeros((n + 1, 4))
     best = _search(level, bound, masks, floors, undecided, sums, min_size, max_work)
     return (best >> numbers.astype(np.int64) & 1).astype(np.uint8) if best else None
 

@@ -12,8 +12,8 @@ import numpy as np
 from hycut.base.arrays import Array
 from hycut.base.costs import BoundCost
 from hycut.base.jit import lean_inline, lean_kernel
-from hycut.tasks.bisection.heap import settle
-from hycut.tasks.bisection.levels import FLAT, Level, price, score_of, signed
+from hycut.models.multilevel.heap import settle
+from hycut.models.multilevel.levels import FLAT, Level, price, score_of, signed
 
 # Growth goes on to this share of the volume, and to this multiple of the side that it replaces.
 _LEAST_SHARE, _OVERSHOOT = 0.55, 1.1

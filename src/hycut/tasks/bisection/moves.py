@@ -12,8 +12,8 @@ import numpy as np
 from hycut.base.arrays import Array
 from hycut.base.costs import BoundCost
 from hycut.base.jit import lean_inline, lean_kernel
-from hycut.tasks.bisection.heap import settle
-from hycut.tasks.bisection.levels import FLAT, Level, price, score_of, signed
+from hycut.models.multilevel.heap import settle
+from hycut.models.multilevel.levels import FLAT, Level, price, score_of, signed
 
 _PINS_PER_CALL = 20_000_000
 

@@ -1,9 +1,7 @@
 """The search for least conductance: several starts, of which the best are improved and crossed."""
 
-import threading
 from collections.abc import Callable
-from concurrent.futures import CancelledError
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -12,13 +10,13 @@ import numpy as np
 from hycut.base.arrays import Array
 from hycut.base.costs import BoundCost
 from hycut.base.progress import progress
-from hycut.base.threads import parallel, threads
+from hycut.models.multilevel.jobs import Jobs
+from hycut.models.multilevel.levels import Level, spread
 from hycut.models.submodular.inverse_power import inverse_power
 from hycut.tasks.bisection.corridor import best_in_corridor
 from hycut.tasks.bisection.growth import regrown
-from hycut.tasks.bisection.levels import Level, spread
 from hycut.tasks.bisection.moves import refine
-from hycut.tasks.bisection.multilevel import cycle
+from hycut.tasks.bisection.multilevel import multilevel_split
 from hycut.tasks.bisection.relaxation import Relaxation
 
 # Up to this many pins the effort is full. Beyond, it falls in proportion, down to a least effort.
@@ -54,13 +52,10 @@ Step = Callable[[np.random.Generator], Split]
 
 @dataclass(frozen=True)
 class Search:
-    """One search. Each step has a generator of its own, so the order of steps alters nothing."""
-
     level: Level
     bound: BoundCost
     min_size: int
-    rng: np.random.Generator
-    _stopped: threading.Event = field(default_factory=threading.Event)
+    jobs: Jobs
 
     def best(self, relaxation: Relaxation) -> Array:
         """The sides of the best split found."""
@@ -108,7 +103,7 @@ class Search:
         return found if sides is None else _ranked([*found, self._refined(sides)])
 
     def _from_eigenvector(self, relaxation: Relaxation, rng: np.random.Generator) -> Split:
-        vector = relaxation.eigenvector(rng, self._checkpoint)
+        vector = relaxation.eigenvector(rng, self.jobs.checkpoint)
         # The thread that would have descended is free for another hierarchy.
         return self._cross([], rng) if vector is None else self._descend(vector, rng)
 
@@ -120,10 +115,14 @@ class Search:
     def _cross(self, parents: list[Split], rng: np.random.Generator) -> Split:
         splits = np.array([parent.sides for parent in parents], np.uint8)
         splits = splits.reshape(-1, len(self.level.volumes))
-        return Split(*cycle(self.level, self.bound, splits, self.min_size, rng, self._checkpoint))
+        return Split(
+            *multilevel_split(
+                self.level, self.bound, splits, self.min_size, rng, self.jobs.checkpoint
+            )
+        )
 
     def _grow(self, inside: Array, connected: bool, rng: np.random.Generator) -> Split:
-        self._checkpoint()
+        self.jobs.checkpoint()
         return self._refined(regrown(self.level, self.bound, inside, self.min_size, connected, rng))
 
     def _regrow(self, split: Split, rng: np.random.Generator) -> Split:
@@ -139,28 +138,8 @@ class Search:
                 break
         return split
 
-    def _checkpoint(self) -> None:
-        """End a thread's work once the caller has been interrupted."""
-        if self._stopped.is_set():
-            raise CancelledError
-
     def _run(self, steps: list[Step]) -> list[Split]:
-        """The result of each step. They differ in length, so each thread takes the next in line."""
-        waiting = iter(list(enumerate(self.rng.integers(2**62, size=len(steps)))))
-        results: dict[int, Split] = {}
-
-        def work(start: int, stop: int) -> None:
-            with threads(1):
-                for index, seed in waiting:
-                    self._checkpoint()
-                    results[index] = steps[index](np.random.default_rng(seed))
-
-        try:
-            parallel(work, len(steps), work=_STEP_WORK * len(steps) * len(self.level.pins))
-        except BaseException:
-            self._stopped.set()
-            raise
-        return [results[index] for index in range(len(steps))]
+        return self.jobs.run(steps, _STEP_WORK * len(self.level.pins))
 
 
 def _ranked(splits: list[Split]) -> list[Split]:

@@ -224,7 +224,9 @@ def _new_edges(graphs: list[Hypergraph]) -> Iterable[Array]:
     earlier: list[Array] = []
     for graph in graphs:
         weights = _relative(graph)
-        keys = edge_keys(graph.by_edge) ^ (weights / weights[weights > 0].mean()).astype(np.float32).view(np.uint32)
+        keys = edge_keys(graph.by_edge) ^ (weights / weights[weights > 0].mean()).astype(
+            np.float32
+        ).view(np.uint32)
         for seen in earlier:
             weights = weights * (seen.take(seen.searchsorted(keys), mode="clip") != keys)
         yield weights

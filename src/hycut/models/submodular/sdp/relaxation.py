@@ -132,6 +132,8 @@ def _improved(corners: Corners, point: _Point, null: Array, value: float, tol: f
     limits = {"eps_abs": 0, "eps_rel": tol / 1000, "max_iters": _SOLVER_STEPS}
     solver = require("scs", "sdp").SCS(data, cones, verbose=False, **limits)
     found = solver.solve(x=x, y=y, s=right - matrix @ x)
+    if found["info"]["status_val"] == require("scs", "sdp").SIGINT:  # SCS takes the signal itself
+        raise KeyboardInterrupt
     x, y = found["s"][-n_entries:], found["y"]
     if not (np.isfinite(x).all() and np.isfinite(y).all()):
         return point

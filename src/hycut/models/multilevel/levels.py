@@ -46,15 +46,15 @@ class Level(NamedTuple):
     sizes: Array
 
 
-def finest(bound: BoundCost) -> Level:
-    """The vertices of positive degree, in order."""
+def finest(bound: BoundCost, volumes: Array | None = None) -> Level:
+    """The vertices of positive degree, in order; or all of them, with the given `volumes`."""
     check_count("pins", len(bound.pins))
     flat = bound.kinds == ALL_OR_NOTHING
     origins = np.where(flat, FLAT, np.arange(len(flat))).astype(np.int32)
     shares = np.empty(0 if flat.all() else len(bound.pins))
     if len(shares):
         _share_out(bound, shares)
-    unused, live = np.empty(0, np.uint32), bound.degrees > 0
+    unused, live = np.empty(0, np.uint32), (bound.degrees > 0) | (volumes is not None)
     whole = Level(
         bound.offsets.astype(np.uint32),
         bound.pins.copy(),
@@ -64,7 +64,7 @@ def finest(bound: BoundCost) -> Level:
         unused,
         unused,
         unused,
-        bound.degrees.copy(),
+        (bound.degrees if volumes is None else volumes).copy(),
         live.astype(np.float64),
     )
     # The others join the first group. They have no volume, no size and no share in any cost.
@@ -79,9 +79,12 @@ def spread(sides: Array, bound: BoundCost) -> Array:
     return mask
 
 
-def contracted(level: Level, bound: BoundCost, groups: Array) -> Level:
-    """The level with one vertex for each of `groups`, which are numbered from 0."""
-    volumes, sizes = np.bincount(groups, level.volumes), np.bincount(groups, level.sizes)
+def contracted(level: Level, bound: BoundCost, groups: Array, count: int | None = None) -> Level:
+    """The level with one vertex for each of `groups`, which are numbered from 0.
+
+    Given a `count`, the groups from that number on are left out of their edges.
+    """
+    volumes, sizes = (np.bincount(groups, own)[:count] for own in (level.volumes, level.sizes))
     edge_arrays = [np.empty_like(array) for array in level[:5]]
     starts = np.zeros(len(volumes) + 1, np.uint32)
     roomy = Level._make([*edge_arrays, starts, level.edges, level.places, volumes, sizes])
@@ -142,6 +145,8 @@ def _contract(
         first, key = n_pins, 0
         for pin in range(fine.offsets[edge], fine.offsets[edge + 1]):
             group = groups[fine.pins[pin]]
+            if group >= len(seen):
+                continue
             if seen[group] < 0:
                 seen[group], coarse.pins[n_pins] = n_pins, group
                 if origin != FLAT:

@@ -1,0 +1,1 @@
+"""Coarsening a hypergraph level by level, for bisection and for balanced partitions."""

@@ -1,0 +1,1 @@
+"""Splitting a level into k blocks of limited weight."""
