@@ -37,7 +37,7 @@ def fresh(hg):
 
 
 @functools.cache
-def _partitioner():
+def partitioner():
     import mtkahypar
 
     return mtkahypar, mtkahypar.initialize(thread_count(), False)
@@ -45,7 +45,7 @@ def _partitioner():
 
 def mt_kahypar(hg, preset="DEFAULT"):
     """The seconds spent partitioning, and the best of five imbalances, with degrees as weights."""
-    module, library = _partitioner()
+    module, library = partitioner()
     edges = [part.tolist() for part in np.split(hg.pins, hg.offsets[1:-1])]
     weights = hg.by_vertex.sizes.tolist(), [1] * hg.n_edges
     total, best = 0.0, np.inf

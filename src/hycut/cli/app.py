@@ -30,6 +30,10 @@ def main() -> NoReturn:
     # Imports make a great many objects and no garbage, so collect seldom, and not at all on exit.
     gc.set_threshold(200_000)
     status = run(sys.argv[1:])
+    if status == INTERRUPTED:
+        # Python would first wait for the other threads, which may be deep in a kernel.
+        sys.stderr.flush()
+        os._exit(status)
     gc.freeze()
     sys.exit(status)
 

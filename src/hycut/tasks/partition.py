@@ -16,6 +16,7 @@ from hycut.base.hypergraph import Hypergraph, check_hypergraph
 from hycut.base.validation import checked_weights
 from hycut.models.cuts import balance
 from hycut.models.cuts.measures import cuts_and_volumes
+from hycut.models.multilevel.jobs import Jobs
 from hycut.models.multilevel.levels import finest
 from hycut.models.partitioning.packing import repacked
 from hycut.models.partitioning.refinement import Objective
@@ -122,9 +123,12 @@ def partition(
     if k > 1:
         # With two blocks, an edge that is cut meets exactly one more.
         is_connectivity = cost is None or (k == 2 and bool((bound.kinds == ALL_OR_NOTHING).all()))
-        objective = Objective(bound, is_connectivity)
-        problem = Problem(finest(bound, weights), objective, blocks, np.full(k, limit))
-        labels = _within_limits(hypergraph, problem, best_partition(problem, rng).labels, rng)
+        objective, jobs = Objective(bound, is_connectivity), Jobs(rng)
+        problem = jobs.aside(
+            lambda: Problem(finest(bound, weights), objective, blocks, np.full(k, limit))
+        )
+        found = jobs.aside(lambda: best_partition(problem, jobs))
+        labels = _within_limits(hypergraph, problem, found.labels, rng)
         _fill_empty_blocks(labels, k, blocks < 0, bound.degrees)
     connectivity = balance.connectivity(hypergraph, labels)
     value = connectivity if cost is None else float(cuts_and_volumes(bound, labels, k)[0].sum() / 2)

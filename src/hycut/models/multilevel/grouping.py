@@ -107,4 +107,5 @@ def _group(
         if chosen != vertex:
             leaders[vertex], has_followers[chosen] = chosen, True
             sums[chosen, _VOLUME] += sums[vertex, _VOLUME]
-            sums[chosen, _HEFT] += sums[vertex, _HEFT]
+            # Ties are common, and the least excess gives them to a vertex that is still alone.
+            sums[chosen, _HEFT] = (sums[chosen, _HEFT] + sums[vertex, _HEFT]) * (1 + 1e-15)

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
+from contextvars import copy_context
 from typing import TypeVar
 
 import numpy as np
@@ -22,6 +23,23 @@ class Jobs:
         """End a thread's work once the caller has been interrupted."""
         if self._stopped.is_set():
             raise CancelledError
+
+    def aside(self, work: Callable[[], T]) -> T:
+        """Do `work` on another thread, so that Ctrl-C need not wait for a long kernel to end."""
+        outcome: Future[T] = Future()
+
+        def report() -> None:
+            try:
+                outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=copy_context().run, args=(report,), daemon=True).start()
+        try:
+            return outcome.result()
+        except BaseException:
+            self._stopped.set()
+            raise
 
     def run(self, steps: Sequence[Callable[[np.random.Generator], T]], work: int) -> list[T]:
         """The result of each step. They differ in length, so each thread takes the next in line."""

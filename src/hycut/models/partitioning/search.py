@@ -41,9 +41,9 @@ class Problem:
         return Refiner(self.level, self.objective, self.fixed, self.limits, rng)
 
 
-def best_partition(problem: Problem, rng: np.random.Generator) -> Scored:
+def best_partition(problem: Problem, jobs: Jobs) -> Scored:
     """The best of two cycles from nothing, and of two more that start from their results."""
-    jobs, work = Jobs(rng), _CYCLE_WORK * len(problem.level.pins)
+    work = _CYCLE_WORK * len(problem.level.pins)
 
     def run(*parents: list[Scored]) -> list[Scored]:
         # Neither heft suits every hypergraph, so the two cycles differ in it.

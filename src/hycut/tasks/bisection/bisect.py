@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hycut.base.arrays import Array, Rng, generator
-from hycut.base.costs import CostLike, require_submodular
+from hycut.base.costs import BoundCost, CostLike, require_submodular
 from hycut.base.errors import whole_number
 from hycut.base.hypergraph import Hypergraph
 from hycut.models.cuts.splits import BoundedCut, check_splittable, lighter_side
@@ -70,8 +70,14 @@ def bisect(
     [0, 1, 2]
     """
     bound = require_submodular(hypergraph, cost, "bisect", symmetric=True)
-    min_size, rng = whole_number("min_size", min_size), generator(rng)
+    min_size, jobs = whole_number("min_size", min_size), Jobs(generator(rng))
     check_splittable(bound.degrees, min_size)
+    return jobs.aside(lambda: _bisected(hypergraph, cost, bound, min_size, jobs))
+
+
+def _bisected(
+    hypergraph: Hypergraph, cost: CostLike, bound: BoundCost, min_size: int, jobs: Jobs
+) -> Bisection:
     live = bound.degrees > 0
 
     def result(mask: Array, lower_bound: float) -> Bisection:
@@ -83,12 +89,13 @@ def bisect(
     level = finest(bound)
     if (sides := exact_split(level, bound, min_size)) is not None:
         return result(spread(sides, bound), np.inf)
+    jobs.checkpoint()
     relaxation = Relaxation(hypergraph, cost, bound)
     # Splits that cost nothing can part what the edges join.
     whole = _whole_components(relaxation.components, live, min_size)
     if whole is not None and (apart := result(whole, 0.0)).cut == 0:
         return apart
-    sides = Search(level, bound, min_size, Jobs(rng)).best(relaxation)
+    sides = Search(level, bound, min_size, jobs).best(relaxation)
     return result(spread(sides, bound), relaxation.lower_bound)
 
 
