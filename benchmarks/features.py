@@ -117,6 +117,7 @@ FUNCTIONS = {
     "project": on_hypergraph(hycut.project, "star"),
     "sweep": on_hypergraph(hycut.sweep, vector),
     "spectral_cut": on_hypergraph(hycut.spectral_cut),
+    "partition": on_hypergraph(hycut.partition, 8),
     "bisect": on_hypergraph(hycut.bisect),
     "bisect, star cost": on_hypergraph(hycut.bisect, "star"),
     "min_cut": on_hypergraph(hycut.min_cut, seeds, sinks),
@@ -194,6 +195,7 @@ score truth.csv truth.csv
 hierarchy hypergraph.csv -k {k}
 check-cost star hypergraph.csv
 bisect hypergraph.csv
+partition hypergraph.csv -k 8
 spectral-cut hypergraph.csv
 min-cut hypergraph.csv --source {source} --sink {sink}
 sdp-cut hypergraph.csv

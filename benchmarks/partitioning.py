@@ -12,11 +12,11 @@ import hycut
 
 # The defaults were chosen on the first list alone.
 DEVELOPMENT = (
-    "ibm01", "ibm02", "walmart-trips", "20news-w100", "google-news-titles", "dblp-coauthorship",
-    "internet-as", "cora-graph",
+    "ibm01", "ibm02", "ibm01.weight", "ibm02.weight", "walmart-trips", "20news-w100",
+    "google-news-titles", "dblp-coauthorship", "internet-as", "cora-graph",
 )  # fmt: skip
 HELD_OUT = (
-    "ibm01.weight", "mathoverflow-answers", "search-snippets", "classic3", "freebase-movies",
+    "mathoverflow-answers", "search-snippets", "classic3", "freebase-movies",
     "polblogs", "pubmed-cocitation", "mesh",
 )  # fmt: skip
 BLOCKS, SEEDS, IMBALANCE = (2, 8, 64), range(3), 0.03

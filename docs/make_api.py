@@ -32,6 +32,7 @@ TOPICS = {
     "scikit-learn.md": "estimators.*",
     "costs.md": "costs.[A-Z]* costs.check read_cost write_cost cut volume degrees conductance "
     "normalized_cut sweep project spectral_cut",
+    "partition.md": "partition",
     "bisect.md": "bisect",
     "min-cut.md": "min_cut minimize_cut",
     "p-laplacian.md": "p_laplacian.* sdp_cut",

@@ -28,7 +28,10 @@ def test_coarse_splits_have_their_true_conductance(case):
     for _ in range(3):
         n = len(level.volumes)
         joined = grouped(
-            level, np.zeros(n), Rule(level.volumes.sum() / 5, lambda own: own.volumes), rng
+            level,
+            np.zeros(n),
+            Rule(lambda own: own.volumes, level.volumes.sum() / 5, lambda own: own.volumes),
+            rng,
         )
         level, groups = contracted(level, bound, joined), joined[groups]
         assert len(level.volumes) < n

@@ -24,6 +24,9 @@ _ROW_PER_PIN = 8
 # A move draws the vertices of an edge into the search only up to this size.
 _MAX_FOLLOWED = 100
 
+# Under a cost no rows are kept, so a vertex is judged anew at each change only up to this degree.
+_MAX_FOLLOWED_DEGREE = 24
+
 # A vertex's slot in the heap, when it is in none.
 IDLE, WAITING, LOCKED = -1, -2, -3
 
@@ -252,7 +255,7 @@ def move(level: Level, state: State, vertex: Any, target: Any, searching: bool) 
             state.alone[only_there] -= weight
         if n_left == 1:
             state.alone[last_left] += weight
-            if searching:
+            if searching and state.is_connectivity:
                 _raise(state, last_left, weight, True)
         follow = searching and last - first <= _MAX_FOLLOWED
         if state.is_connectivity and (n_left == 0 or n_there == 0):
@@ -270,5 +273,7 @@ def move(level: Level, state: State, vertex: Any, target: Any, searching: bool) 
                     _raise(state, other, rise, follow)
         elif not state.is_connectivity and follow:
             for pin in range(first, last):
-                _raise(state, level.pins[pin], weight / (1 if is_flat else last - first), True)
+                other = level.pins[pin]
+                if level.starts[other + 1] - level.starts[other] <= _MAX_FOLLOWED_DEGREE:
+                    _raise(state, other, weight / (1 if is_flat else last - first), True)
     state.alone[vertex] = alone

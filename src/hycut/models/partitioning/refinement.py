@@ -11,11 +11,12 @@ from hycut.models.multilevel.levels import Level
 from hycut.models.partitioning.gains import measure, state_for
 from hycut.models.partitioning.moves import Round, run_round
 
-_SEEDS = 40
+# A search starts from one vertex in so many, but from at least 5 and at most 40.
+_VERTICES_PER_SEED = 100
 
 # So many rounds may overfill blocks, and then so many may not. They end sooner once one lowers the
 # objective by less than the third number.
-_FREE_ROUNDS, _STRICT_ROUNDS, _ENOUGH = 5, 5, 0.004
+_FREE_ROUNDS, _STRICT_ROUNDS, _ENOUGH = 4, 3, 0.006
 
 # With fewer vertices, none is light enough to make room for another cheaply.
 _FEWEST_FOR_FREE = 200
@@ -44,6 +45,7 @@ class Refiner:
     ) -> None:
         self.level, self.bound, self.rng = level, objective.bound, rng
         self.state = state_for(level, objective.is_connectivity, fixed >= 0, limits.copy())
+        self._n_seeds = min(max(len(fixed) // _VERTICES_PER_SEED, 5), 40)
         self._order = np.empty(len(fixed), np.uint32)
 
     def refined(self, blocks: Array) -> Scored:
@@ -52,11 +54,11 @@ class Refiner:
         best = self._current()
         price = self._value / (self.level.volumes.sum() or 1)
         for _ in range(_FREE_ROUNDS if len(blocks) > _FEWEST_FOR_FREE else 0):
-            self._round(_SEEDS, price)
+            self._round(self._n_seeds, price)
             self._relieve()
             if (current := self._current()).score > best.score:
                 price *= _DEARER
-                self._round(_SEEDS)
+                self._round(self._n_seeds)
                 best = min(best, current := self._current(), key=lambda own: own.score)
                 if best is not current:
                     self._start_from(best.labels)
@@ -65,7 +67,7 @@ class Refiner:
             if gain < _ENOUGH * self._value:
                 break
         for _ in range(_STRICT_ROUNDS):
-            if self._round(_SEEDS) <= _ENOUGH * self._value:
+            if self._round(self._n_seeds) <= _ENOUGH * self._value:
                 break
         return self._current()
 

@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from hycut.base.arrays import Array
 from hycut.base.progress import progress
+from hycut.base.rows import Rows
 from hycut.models.multilevel.cycle import Rung, Scored, cycle
 from hycut.models.multilevel.grouping import Rule
 from hycut.models.multilevel.jobs import Jobs
@@ -27,6 +29,8 @@ _REACH = 64
 # A cycle costs at least this for each pin, in the unit of `parallel`.
 _CYCLE_WORK = 30
 
+Heft = Callable[[Level], Array]
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -43,34 +47,43 @@ class Problem:
 
 def best_partition(problem: Problem, jobs: Jobs) -> Scored:
     """The best of two cycles from nothing, and of two more that start from their results."""
-    work = _CYCLE_WORK * len(problem.level.pins)
 
-    def run(*parents: list[Scored]) -> list[Scored]:
-        # Neither heft suits every hypergraph, so the two cycles differ in it.
-        steps = [
-            partial(_solved, problem, heft, _TRIES, own, jobs.checkpoint)
-            for heft, own in zip((_by_degree, _by_weight), parents, strict=True)
-        ]
-        return sorted(jobs.run(steps, work), key=lambda own: own.score)
+    def solved(heft: Heft, parents: list[Scored], rng: np.random.Generator) -> Scored:
+        return _solved(problem, heft, _TRIES, parents, jobs.checkpoint, rng)
 
+    def by_connectivity(rng: np.random.Generator) -> Scored:
+        """Its search is the stronger, and so it is a good start for most costs too."""
+        plain = replace(problem, objective=problem.objective._replace(is_connectivity=True))
+        found = _solved(plain, _bulk, _TRIES, [], jobs.checkpoint, rng)
+        if problem.objective.is_connectivity:
+            return found
+        return problem.refiner(rng).refined(found.labels)
+
+    # Neither heft suits every hypergraph, so the two cycles of a stage differ in it.
     progress("Partitioning")
-    found = run([], [])
+    work, score = _CYCLE_WORK * len(problem.level.pins), attrgetter("score")
+    found = sorted(jobs.run([partial(solved, _by_degree, []), by_connectivity], work), key=score)
     progress(f"Partitioning: improving on {found[0].score[1]:,.6g}")
-    return min([*found, *run(found, found[:1])], key=lambda own: own.score)
+    steps = [partial(solved, _by_degree, found), partial(solved, _bulk, found[:1])]
+    return min([*found, *jobs.run(steps, work)], key=score)
 
 
 def _by_degree(level: Level) -> Array:
-    weights = (level.weights / level.weights.max(initial=1e-300)).repeat(np.diff(level.offsets))
-    return np.bincount(level.pins, weights, len(level.volumes)).clip(1e-300)
+    weights = level.weights / level.weights.max(initial=1e-300)
+    return Rows(level.starts, level.edges, len(weights)).dot(weights).clip(1e-300)
 
 
-def _by_weight(level: Level) -> Array:
-    return level.volumes / (level.volumes.mean() or 1) + 1e-3
+def _bulk(level: Level) -> Array:
+    """The mean of a vertex's shares of the weight and of the vertices.
+
+    By weight alone, the light cells of a circuit would collapse into a few groups.
+    """
+    return (level.volumes / (level.volumes.sum() or 1) + level.sizes / level.sizes.sum()) / 2
 
 
 def _solved(
     problem: Problem,
-    heft: Callable[[Level], Array],
+    heft: Heft,
     tries: int,
     parents: list[Scored],
     checkpoint: Callable[[], None],
@@ -85,7 +98,7 @@ class _Balanced:
     def __init__(
         self,
         problem: Problem,
-        heft: Callable[[Level], Array],
+        heft: Heft,
         tries: int,
         checkpoint: Callable[[], None],
         rng: np.random.Generator,
@@ -95,9 +108,7 @@ class _Balanced:
         self.coarsest = (
             _COARSEST_OF_TWO if k == 2 else max(_COARSEST_PER_BLOCK * k, _COARSEST_OF_TWO)
         )
-        self.rule = Rule(
-            problem.level.volumes.sum() / self.coarsest, heft, _REACH, pairs_stranded=True
-        )
+        self.rule = Rule(_bulk, 1 / self.coarsest, heft, _REACH, pairs_stranded=True)
 
     def passing(self, level: Level, rung: Rung) -> None:
         pass

@@ -1,6 +1,7 @@
 """The multilevel loop under conductance: the coarsest level is split in many ways."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 import numpy as np
 
@@ -49,7 +50,7 @@ class _LeastConductance:
         self.finest, self.bound, self.min_size, self.rng = level, bound, min_size, rng
         # Neither way of grouping suits every hypergraph, so hierarchies differ in it.
         most, is_even = level.volumes.sum() * _MAX_GROUP, bool(rng.integers(2))
-        self.rule = Rule(most, lambda own: own.volumes, is_even=is_even)
+        self.rule = Rule(attrgetter("volumes"), most, attrgetter("volumes"), is_even=is_even)
         self._lone: dict[int, Scored] = {}
 
     def passing(self, level: Level, rung: Rung) -> None:
