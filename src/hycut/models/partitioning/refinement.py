@@ -18,7 +18,7 @@ _VERTICES_PER_SEED = 100
 # objective by less than the third number.
 _FREE_ROUNDS, _STRICT_ROUNDS, _ENOUGH = 4, 3, 0.006
 
-# With fewer vertices, none is light enough to make room for another cheaply.
+# Bisections of fewer vertices are many and rough, and are not worth the rounds that overfill.
 _FEWEST_FOR_FREE = 200
 
 # If relieving the blocks has cost more than overfilling them gained, the price rises so many times.
@@ -53,7 +53,8 @@ class Refiner:
         self._relieve()
         best = self._current()
         price = self._value / (self.level.volumes.sum() or 1)
-        for _ in range(_FREE_ROUNDS if len(blocks) > _FEWEST_FOR_FREE else 0):
+        is_worth_it = len(blocks) > _FEWEST_FOR_FREE or len(self.state.loads) > 2
+        for _ in range(_FREE_ROUNDS * is_worth_it):
             self._round(self._n_seeds, price)
             self._relieve()
             if (current := self._current()).score > best.score:

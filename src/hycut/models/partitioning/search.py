@@ -62,7 +62,9 @@ def best_partition(problem: Problem, jobs: Jobs) -> Scored:
     # Neither heft suits every hypergraph, so the two cycles of a stage differ in it.
     progress("Partitioning")
     work, score = _CYCLE_WORK * len(problem.level.pins), attrgetter("score")
-    found = sorted(jobs.run([partial(solved, _by_degree, []), by_connectivity], work), key=score)
+    steps: list[Callable[[np.random.Generator], Scored]]
+    steps = [partial(solved, _by_degree, []), by_connectivity]
+    found = sorted(jobs.run(steps, work), key=score)
     progress(f"Partitioning: improving on {found[0].score[1]:,.6g}")
     steps = [partial(solved, _by_degree, found), partial(solved, _bulk, found[:1])]
     return min([*found, *jobs.run(steps, work)], key=score)
