@@ -98,6 +98,15 @@ def test_fractional_weights_are_balanced_in_any_unit():
     assert np.bincount(found.labels).max() <= 103
 
 
+def test_tight_packings_are_found():
+    chain = hycut.Hypergraph([[i, i + 1] for i in range(34)])
+    assert hycut.partition(chain, 14, vertex_weights=[5] * 14 + [4] * 7 + [3] * 14).imbalance == 0
+    pair = hycut.Hypergraph([[0, 1]])
+    assert (
+        hycut.partition(pair, 2, imbalance=0.15, vertex_weights=[115, 85], fixed={}).objective == 1
+    )
+
+
 def test_packing_agrees_with_brute_force():
     for seed in range(60):
         weights = np.random.default_rng(seed).integers(1, 20, 7).astype(float)
@@ -163,3 +172,16 @@ def test_the_command_and_its_score(cli, tmp_path, monkeypatch):
     for name in "in.part.2", "blocks.csv":
         assert "connectivity,1\nimbalance,0\n" in cli("score", name, "--hypergraph", "in.hgr").out
     assert cli(*command, "--partition-file", "in.fix").status
+
+
+@pytest.mark.parametrize("ids", ["012345", "abcdef", "654321"])
+def test_files_of_one_column_go_by_number_or_else_by_position(cli, tmp_path, monkeypatch, ids):
+    monkeypatch.chdir(tmp_path)
+    Path("in.txt").write_text("{0},{1},{2}\n{2},{3}\n{3},{4},{5}\n".format(*ids))
+    Path("in.fix").write_text("1\n-1\n-1\n-1\n-1\n0\n")
+    command = "partition", "in.txt", "--format", "list", "-k", 2, "--fixed", "in.fix"
+    cli(*command, "-o", "in.part")
+    assert Path("in.part").read_text().split() == list("111000")
+    assert "connectivity,1\n" in cli("score", "in.part", "--hypergraph", *command[1:4]).out
+    Path("in.fix").write_text("1\n-1\n0\n")
+    assert "3 lines for 6 vertices" in cli(*command).err

@@ -74,20 +74,30 @@ def as_cells(columns: dict[str, Any]) -> dict[str, Any]:
     return {name: cells(name, column) for name, column in columns.items()}
 
 
-def read_clusters(path: Path, *known: "Ids") -> dict[Any, int]:
-    """The clusters in a file, under the ids of the `known` vertices where those are spelt alike."""
+def read_clusters(path: Path, *known: "Ids", in_full: bool = False) -> dict[Any, int]:
+    """The clusters in a file, under the ids of the `known` vertices where those are spelt alike.
+
+    With `in_full`, a file of one column must have a line for each vertex.
+    """
     import numpy as np
 
+    from hycut.base.arrow import texts
+    from hycut.sources.tables.cells import as_whole
     from hycut.sources.tables.labels import read_labels
     from hycut.sources.tables.side_files import find_text
 
     table = read_labels(path, known[0])
+    if in_full and table.n_lines not in (None, len(known[0])):
+        raise InputError(f"{path} has {table.n_lines:,} lines for {len(known[0]):,} vertices.")
     ids = table.ids.array.astype(object)
     for vertices in known:
         positions = find_text(vertices, table.ids)
         ids[positions >= 0] = vertices.array[positions[positions >= 0]]
     try:
-        return dict(zip(ids.tolist(), table.labels.astype(np.int64).tolist(), strict=True))
+        numbers = np.array(
+            list(map(int, as_whole(texts(table.labels.tolist())).to_pylist())), np.int64
+        )
+        return dict(zip(ids.tolist(), numbers.tolist(), strict=True))
     except (ValueError, OverflowError) as error:
         raise InputError(
             f"{path}: clusters must be whole numbers ({quoted(str(error))})."

@@ -24,7 +24,7 @@ from hycut.models.partitioning.search import Problem, best_partition
 from hycut.tasks.labelled import Labelled
 from hycut.tasks.seeds import located
 
-# Sums of fractional weights may pass the limit by this share, which is their rounding.
+# The limit is raised by this share, or rounding would make 1.15 * 100 less than 115.
 _ROUNDING = 1e-12
 
 
@@ -151,13 +151,17 @@ def _weights(hypergraph: Hypergraph, given: Any) -> Array:
 
 def _fixed_blocks(hypergraph: Hypergraph, fixed: Any, k: int) -> Array:
     blocks, places = np.full(hypergraph.n_vertices, -1), np.arange(hypergraph.n_vertices)
-    if fixed is None:
+    if fixed is None or (hasattr(fixed, "items") and not len(fixed)):
         return blocks
     if hasattr(fixed, "items"):
         by_id = dict(fixed.items())
         places, fixed = located(hypergraph, by_id, "fixed vertex"), list(by_id.values())
     values = np.asarray(fixed)
-    if values.shape != places.shape or (values.size and values.dtype.kind not in "iu"):
+    if (
+        values.shape != places.shape
+        or values.dtype.kind not in "iuf"
+        or not balance.are_whole(values)
+    ):
         raise InputError(
             "fixed must map vertices to the numbers of blocks, or have one for each of the "
             f"{len(blocks):,} vertices, with -1 for any."
@@ -176,7 +180,8 @@ def _limit(weights: Array, k: int, imbalance: Any) -> float:
     if not isinstance(imbalance, int | float | np.number) or not 0 <= imbalance < np.inf:
         raise InputError(f"imbalance must be 0 or more, such as 0.03; not {quoted(imbalance)}.")
     limit = min((1 + float(imbalance)) * balance.even_share(weights, k), 2 * float(weights.sum()))
-    return float(math.floor(limit)) if balance.are_whole(weights) else limit * (1 + _ROUNDING)
+    limit *= 1 + _ROUNDING
+    return float(math.floor(limit)) if balance.are_whole(weights) else limit
 
 
 def _check_room(hypergraph: Hypergraph, weights: Array, fixed: Array, limit: float) -> None:

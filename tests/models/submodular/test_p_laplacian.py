@@ -142,6 +142,14 @@ def test_mistakes(call, message):
         call()
 
 
+@pytest.mark.parametrize("p", [1.5, 2, 3])
+def test_a_long_path_has_the_eigenvalue_of_an_interval(p):
+    n, pi_p = 20_000, 2 * np.pi / (p * np.sin(np.pi / p))
+    path = hycut.Hypergraph(np.c_[np.arange(n - 1), np.arange(1, n)].tolist())
+    found = hycut.p_laplacian.eigenpair(path, p, max_steps=2000)
+    assert found.value == pytest.approx((p - 1) * (pi_p / n) ** p / 2, rel=1e-3, abs=0)
+
+
 def test_command(cli, tmp_path):
     (tmp_path / "x.txt").write_text("a,b,c,d\na,b,c\nc,d,e,f\ne,f,g\nf,g\n")
     status, out, err = cli("p-laplacian", tmp_path / "x.txt", "--format", "list", "-p", 1.5)

@@ -9,7 +9,7 @@ from hycut.base.arrays import Array
 from hycut.base.progress import progress
 
 # A narrow band is looked for once doubling the products has gained less than this factor.
-_FIRST_CHECK, _LEAST_GAIN, _MOST_BANDS = 32, 30, 64
+_FIRST_CHECK, _LEAST_GAIN = 32, 30
 
 
 class Perron(NamedTuple):
@@ -100,19 +100,13 @@ def _band_solver(matrix: Any, row_sums: Array, blocks: Array) -> Callable[[Array
 
     On a long chain, the gap shrinks with the square of the length, and this undoes it.
     """
-    from scipy.linalg import cho_solve_banded, cholesky_banded
-    from scipy.sparse import triu
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
+    from scipy import sparse
+
+    from hycut.linalg.banded import band_solver
 
     if matrix is None:
         return None
-    order = reverse_cuthill_mckee(matrix, symmetric_mode=True)
-    upper, places = triu(matrix[order][:, order]), np.argsort(order)
-    if (width := int((upper.col - upper.row).max()) + 1) > _MOST_BANDS:
-        return None
-    tops, bands = np.zeros(blocks.max() + 1), np.zeros((width, len(order)), order="F")
+    tops = np.zeros(blocks.max() + 1)
     np.maximum.at(tops, blocks, row_sums)
-    bands[upper.col - upper.row, upper.row] = -upper.data / tops[blocks[order[upper.row]]]
-    bands[0] += 1 + 1e-12
-    factor = cholesky_banded(bands, overwrite_ab=True, lower=True), True
-    return lambda vector: cho_solve_banded(factor, vector[order], check_finite=False)[places]
+    scaled = sparse.diags_array(1 / tops[blocks].clip(1e-300)) @ matrix
+    return band_solver((1 + 1e-12) * sparse.eye_array(len(blocks)) - scaled)

@@ -84,6 +84,28 @@ def spectral_cut(
     """
     choose("objective", objective, OBJECTIVES)
     min_size, rng = whole_number("min_size", min_size), generator(rng)
+    found, pair = spectral_split(hypergraph, cost, method, volumes, objective, min_size, rng=rng)
+    if not pair.converged:
+        warnings.warn(
+            "The eigenvector did not converge within its budget, so the split may be rough and "
+            "has no lower bound above 0. For long, thin hypergraphs, use bisect.",
+            HycutWarning,
+            stacklevel=2,
+        )
+    return found
+
+
+def spectral_split(
+    hypergraph: Hypergraph,
+    cost: CostLike,
+    method: str = "auto",
+    volumes: Volumes = "default",
+    objective: str = "conductance",
+    min_size: int = 1,
+    *,
+    rng: np.random.Generator,
+) -> tuple[SpectralCut, Fiedler]:
+    """`spectral_cut` on checked options, and the eigenpair, which may not have converged."""
     projection = project(hypergraph, cost, method, volumes=volumes)
     bound, degrees = priced(hypergraph, cost), projection.degrees
     check_splittable(degrees, min_size)
@@ -109,14 +131,7 @@ def spectral_cut(
         score = objective.replace("-", "_")
         mask, vector = min([*splits, (mask, vector)], key=lambda s: getattr(measure(s[0]), score))
 
-    if not pair.converged:
-        warnings.warn(
-            "The eigenvector did not converge within its budget, so the split may be rough and "
-            "has no lower bound above 0. For long, thin hypergraphs, use bisect.",
-            HycutWarning,
-            stacklevel=2,
-        )
-    return SpectralCut(
+    found = SpectralCut(
         **vars(measure(mask)),
         lower_bound=pair.lower_bound(projection) if projection.certified else None,
         vector=frozen(vector),
@@ -124,3 +139,4 @@ def spectral_cut(
         residual=pair.residual,
         projection=projection,
     )
+    return found, pair

@@ -21,9 +21,8 @@ from hycut.base.simd import (
 TIGHTNESS = np.append(np.geomspace(100, 1 / 3000, LANES - 1), 1e-9).astype(np.float32)
 
 # Among many clusters, an edge speaks for only so many, those with most of its pins. That keeps the
-# work linear in its size. Ties go to the same clusters in every edge, so that these are judged in
-# full. It also makes vertices slow to move, so up to the second number all clusters are listed.
-MOST_LISTED, FEW_CLUSTERS = 16, 64
+# work linear in its size. Ties go to the same clusters in every edge, so these are judged in full.
+MOST_LISTED = 16
 
 # Sums that threads share are kept as integers in this unit, so that their order does not matter.
 FIXED = np.float32(2**24)

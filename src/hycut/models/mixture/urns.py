@@ -9,7 +9,6 @@ from hycut.base.threads import parallel
 from hycut.models.mixture.observed import N_CLASSES, Observed
 from hycut.models.mixture.shared import sum_shared_edges
 from hycut.models.mixture.tally import (
-    FEW_CLUSTERS,
     FIXED,
     MOST_LISTED,
     PIN_WORK,
@@ -20,6 +19,10 @@ from hycut.models.mixture.tally import (
 
 # Each class of sizes starts with this many edges' worth of what all classes have shown.
 _POOLED_EDGES = 5
+
+# Listing only some cells makes vertices slow to move. So all are listed once the clusters are at
+# most so many, and have at least so many members each. Before that, merges do most of the work.
+_FEW_CLUSTERS = 64
 
 # Floats are summed over chunks of this many pins, so that the thread count changes no sum.
 _CHUNK = 4096
@@ -57,7 +60,8 @@ class Urns:
 
     def count(self, labels: Array, k: int, priors: Array, steps: int) -> None:
         """Tally the edges, in so many `steps` of expectation-maximisation from `priors`."""
-        self.tally = self.tally._replace(listed=k if k <= FEW_CLUSTERS else MOST_LISTED)
+        are_few = k <= min(_FEW_CLUSTERS, len(labels) // _FEW_CLUSTERS)
+        self.tally = self.tally._replace(listed=k if are_few else MOST_LISTED)
         totals = np.zeros((k, 2))
         _add_up(labels, self.observed.masses, self.degrees, totals)
         self.volumes, self.squares = totals.T

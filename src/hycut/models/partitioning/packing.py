@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hycut.base.arrays import Array
+from hycut.base.hashing import hashed
 from hycut.base.jit import lean_kernel
 from hycut.models.multilevel.levels import signed
 
@@ -36,8 +37,13 @@ def repacked(weights: Array, blocks: Array, is_fixed: Array, k: int, limit: floa
             blocks[free] = chosen
             return Packing(blocks)
         if is_exhausted:
-            break
-    return Packing(None, int(free[depth]), is_exhausted)
+            return Packing(None, int(free[depth]), True)
+    # Backtracking reaches only the lightest vertices, and the mistake may lie with heavier ones.
+    blocks, chosen = blocks.copy(), blocks[free]
+    if not _swap(weights[free], chosen, rooms - np.bincount(chosen, weights[free], k)):
+        return Packing(None, int(free[depth]))
+    blocks[free] = chosen
+    return Packing(blocks)
 
 
 @lean_kernel
@@ -71,3 +77,29 @@ def _pack(
         depth += 1 if is_fresh else -1
         deepest = max(deepest, depth)
     return deepest, depth < 0
+
+
+@lean_kernel
+def _swap(weights: Array, blocks: Array, rooms: Array) -> bool:
+    """Make random swaps and moves that add no overweight, until none is left or time is up."""
+    n, n_over = np.uint64(len(weights)), 0
+    for room in rooms:
+        n_over += room < 0
+    for step in range(_MOST_WORK):
+        if not n_over:
+            break
+        bits = hashed(np.uint64(step))
+        one, other = (bits >> np.uint64(32)) % n, (bits >> np.uint64(2)) % n
+        source, target, is_swap = blocks[one], blocks[other], bits & np.uint64(3) > 0
+        moved = weights[one] - weights[other] * is_swap
+        before = min(rooms[source], 0) + min(rooms[target], 0)
+        if (
+            source != target
+            and min(rooms[source] + moved, 0) + min(rooms[target] - moved, 0) >= before
+        ):
+            n_over -= int(rooms[source] < 0) + int(rooms[target] < 0)
+            rooms[source] += moved
+            rooms[target] -= moved
+            n_over += int(rooms[source] < 0) + int(rooms[target] < 0)
+            blocks[one], blocks[other] = target, source if is_swap else target
+    return n_over == 0

@@ -16,8 +16,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from hycut.base.arrays import Array, Rng, generator
-from hycut.base.costs import BoundCost, Scratch, prox, scratch_for
+from hycut.base.costs import BoundCost, Scratch, prox, quadratic_prox, scratch_for
 from hycut.base.jit import lean_inline, lean_kernel
+from hycut.base.simd import prefetch
 from hycut.base.threads import parallel
 from hycut.models.submodular.extension import by_vertex
 from hycut.models.submodular.grouping import balanced_groups
@@ -29,6 +30,7 @@ _STEP_WORK = 8
 _MIN_RUNS = 2048
 _PINS_PER_CALL = 1_000_000
 _FIRST_BATCH = 4
+_PINS_AHEAD = np.uint64(16)
 
 # An edge's step ends when its own equation's error has fallen to this share.
 ROOT_TOL, _MAX_ROOT_STEPS = 0.02, 40
@@ -144,7 +146,7 @@ def _step(
     changes: Array,
 ) -> None:
     """Step runs of `length` edges. Given `crowding`, leave x alone and record its `changes`."""
-    together = len(crowding) > 0
+    together, last_pin = len(crowding) > 0, np.uint64(len(bound.pins) - 1)
     b, m, z = scratch.b, scratch.m, scratch.z
     for begin in firsts:
         for edge in range(begin, min(begin + length, len(bound.theta))):
@@ -153,12 +155,18 @@ def _step(
             first = np.uint64(bound.offsets[edge])
             size = np.uint64(bound.offsets[edge + 1]) - first
             for i in range(size):
+                ahead = bound.pins[min(first + i + _PINS_AHEAD, last_pin)]
+                prefetch(x, ahead)
+                prefetch(metric, ahead)
                 vertex = bound.pins[first + i]
                 m[i] = overshoot * metric[vertex]
                 if together:
                     m[i] /= crowding[first + i]
                 b[i] = x[vertex] + y[first + i] / m[i]
-            phi[edge] = _power_prox(bound, edge, p, slack, phi[edge], scratch)
+            if p == 2:
+                phi[edge] = quadratic_prox(bound, edge, 1.0, phi[edge], scratch)
+            else:
+                phi[edge] = _power_prox(bound, edge, p, slack, phi[edge], scratch)
             for i in range(size):
                 vertex = bound.pins[first + i]
                 y[first + i] = m[i] * (b[i] - z[i])

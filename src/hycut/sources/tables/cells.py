@@ -233,7 +233,7 @@ def tidy(values: Arrow) -> Arrow:
 
 def as_whole(cells: Arrow) -> Arrow:
     """Texts with 12 for 12.0, which is how pandas writes a column of integers that has gaps."""
-    return pc.replace_substring_regex(cells, r"^(\d+)\.0$", r"\1")
+    return pc.replace_substring_regex(cells, r"^(-?\d+)\.0$", r"\1")
 
 
 def as_text(column: Arrow) -> Arrow:

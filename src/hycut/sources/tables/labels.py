@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,11 +36,15 @@ _BLANK = r"^(\?|#?[Nn]/[Aa]|NaN|nan|<NA>)$"
 
 @dataclass(frozen=True)
 class Labels:
-    """The distinct `ids` in the file `name`, and the label of each in an array of strings."""
+    """The distinct `ids` in the file `name`, and the label of each in an array of strings.
+
+    `n_lines` is given if the file has only labels, one on a line.
+    """
 
     name: str
     ids: Ids
     labels: Array
+    n_lines: int | None = None
 
     def aligned(self, vertices: Ids, *, allow_unknown: bool = False) -> Array:
         """The label of each of `vertices`, or None. Ids are compared as text.
@@ -84,7 +88,17 @@ def read_labels(
     if are_ids or name_key(names[0]) == "vertex":
         raise InputError(f"{columns.name} has vertices but no {headings[0]} for them.")
     _check_no_gaps(source, columns)
-    return _one_each(columns, counting(len(cells[0])), cells[0])
+    ids = counting(n_lines := len(cells[0]))
+    # A partition file goes by position where the vertices are not numbered from 1.
+    if headings is CLUSTERS and vertices and len(vertices) == n_lines:
+        ids = vertices.to_arrow().cast(TEXT).take(to_arrow(in_line_order(vertices)))
+    return replace(_one_each(columns, ids, cells[0]), n_lines=n_lines)
+
+
+def in_line_order(vertices: Ids) -> Array:
+    """The vertex of each line of a file of labels: the one of that number, or at that position."""
+    numbered = find_text(vertices, Ids(counting(len(vertices))))
+    return numbered if (numbered >= 0).all() else np.arange(len(vertices))
 
 
 def _roles(

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from hycut.base.arrays import Array, Rng, frozen, generator
 from hycut.base.costs import BoundCost, CostLike, require_submodular
 from hycut.base.errors import ConvergenceError, real_number, whole_number
 from hycut.base.hypergraph import Hypergraph
-from hycut.models.cuts.spectral import spectral_cut
+from hycut.models.cuts.spectral import spectral_split
 from hycut.models.cuts.splits import lighter_side
 from hycut.models.cuts.sweeps import Cut, best_prefix, measured
 from hycut.models.submodular.inverse_power import inverse_power, subgradient
@@ -21,9 +23,13 @@ from hycut.models.submodular.p_laplacian.functionals import (
     quotient,
 )
 from hycut.models.submodular.p_laplacian.proximal_power import proximal_power
+from hycut.models.submodular.p_laplacian.reweighting import reweighted_start
 
 # For p = 1, smooth steps explore for this long before exact ones finish.
 _SMOOTH_PASSES = 300
+
+# Below this second eigenvalue, a hypergraph may be long and thin.
+_THIN = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,12 +106,7 @@ def eigenpair(
         residual = 0.0
     else:
         if start is None:
-            split = spectral_cut(hypergraph, cost, rng=rng)
-            start = nonconstant(hypergraph, bound, split.vector, "start")
-            if p > 1:
-                # Near p = 1 eigenvectors are almost steps, which a smooth start is slow to become.
-                starts = start, split.mask.astype(float)
-                start = min(starts, key=lambda x: quotient(bound, centred(bound, x, p), p))
+            start = _default_start(hypergraph, cost, bound, p, rng)
         if p == 1:
             x, residual = _critical_set(bound, start, tol, max_steps, rng)
         else:
@@ -122,6 +123,20 @@ def eigenpair(
             pair,
         )
     return pair
+
+
+def _default_start(
+    hypergraph: Hypergraph, cost: CostLike, bound: BoundCost, p: float, rng: np.random.Generator
+) -> Array:
+    split, pair = spectral_split(hypergraph, cost, rng=rng)
+    start = nonconstant(hypergraph, bound, split.vector, "start")
+    if p == 1:
+        return start
+    if pair.value < _THIN:
+        start = reweighted_start(bound, start, p)
+    # Near p = 1 eigenvectors are almost steps, which a smooth start is slow to become.
+    starts = start, split.mask.astype(float)
+    return min(starts, key=lambda x: quotient(bound, centred(bound, x, p), p))
 
 
 def _critical_set(
