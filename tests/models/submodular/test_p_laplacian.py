@@ -146,7 +146,7 @@ def test_mistakes(call, message):
 def test_a_long_path_has_the_eigenvalue_of_an_interval(p):
     n, pi_p = 20_000, 2 * np.pi / (p * np.sin(np.pi / p))
     path = hycut.Hypergraph(np.c_[np.arange(n - 1), np.arange(1, n)].tolist())
-    found = hycut.p_laplacian.eigenpair(path, p, max_steps=2000)
+    found = hycut.p_laplacian.eigenpair(path, p, max_steps=100)
     assert found.value == pytest.approx((p - 1) * (pi_p / n) ** p / 2, rel=1e-3, abs=0)
 
 

@@ -19,10 +19,10 @@ from hycut.models.submodular.p_laplacian.functionals import (
 )
 
 # The first steps take p for 2, since reweighting needs a vector that is smooth.
-_LINEAR_STEPS, _MAX_STEPS, _SETTLED = 3, 40, 1e-8
+_LINEAR_STEPS, _MAX_STEPS, _SETTLED = 3, 40, 1e-10
 
 # No edge counts as shorter than this share of the mean, nor as this much lighter than the heaviest.
-_SHORTEST, _LIGHTEST = 1e-6, 1e-10
+_SHORTEST, _LIGHTEST = 1e-10, 1e-10
 
 
 def reweighted_start(bound: BoundCost, x: Array, p: float) -> Array:
