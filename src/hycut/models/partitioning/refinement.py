@@ -14,9 +14,9 @@ from hycut.models.partitioning.moves import Round, run_round
 # A search starts from one vertex in so many, but from at least 5 and at most 40.
 _VERTICES_PER_SEED = 100
 
-# So many rounds may overfill blocks, and then so many may not. They end sooner once one lowers the
-# objective by less than the third number.
-_FREE_ROUNDS, _STRICT_ROUNDS, _ENOUGH = 4, 3, 0.006
+# So many rounds may overfill blocks, and end sooner once one lowers the objective by less than this
+# share. A last round may not.
+_FREE_ROUNDS, _ENOUGH = 8, 0.002
 
 # Bisections of fewer vertices are many and rough, and are not worth the rounds that overfill.
 _FEWEST_FOR_FREE = 200
@@ -67,9 +67,7 @@ class Refiner:
             best, gain = current, best.score[1] - self._value
             if gain < _ENOUGH * self._value:
                 break
-        for _ in range(_STRICT_ROUNDS):
-            if self._round(self._n_seeds) <= _ENOUGH * self._value:
-                break
+        self._round(self._n_seeds)
         return self._current()
 
     def grown(self, blocks: Array, full: int, load: float, connected: bool) -> Array:
@@ -94,8 +92,6 @@ class Refiner:
         if self._excess():
             self._round(len(self._order), relieving=True)
 
-    def _round(self, n_seeds: int, price: float = np.inf, relieving: bool = False) -> float:
+    def _round(self, n_seeds: int, price: float = np.inf, relieving: bool = False) -> None:
         how = Round(n_seeds, float(price), relieving, int(self.rng.random() * 2**53))
-        gain = run_round(self.level, self.bound, self.state, how, self._order)
-        self._value -= gain
-        return gain
+        self._value -= run_round(self.level, self.bound, self.state, how, self._order)
