@@ -107,6 +107,11 @@ def matches(values: Arrow, pattern: str) -> Array:
     return to_numpy(pc.match_substring_regex(values, pattern))
 
 
+def as_whole(cells: Arrow) -> Arrow:
+    """Texts with 12 for 12.0, which is how pandas writes a column of integers that has gaps."""
+    return pc.replace_substring_regex(cells, r"^(-?\d+)\.0$", r"\1")
+
+
 def joined(*parts: Arrow | str) -> Arrow:
     """Texts joined row by row. A string stands for a constant column, and null for nothing."""
     columns = [text(part) if isinstance(part, str) else part.cast(TEXT) for part in parts]

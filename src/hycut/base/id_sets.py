@@ -31,14 +31,9 @@ def positions_as_text(known: Ids, wanted: Ids) -> Array:
     """
     positions = positions_in(known, wanted)
     if len(lost := np.flatnonzero(positions < 0)):
-        import pyarrow.compute as pc
+        from hycut.base.arrow import TEXT, as_whole
 
-        from hycut.base.arrow import TEXT
-
-        plain = (
-            Ids(pc.replace_substring_regex(ids.to_arrow().cast(TEXT), r"^(-?\d+)\.0$", r"\1"))
-            for ids in (known, wanted.take(lost))
-        )
+        plain = (Ids(as_whole(ids.to_arrow().cast(TEXT))) for ids in (known, wanted.take(lost)))
         positions[lost] = positions_in(*plain)
     return positions
 

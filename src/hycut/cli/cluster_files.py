@@ -81,8 +81,7 @@ def read_clusters(path: Path, *known: "Ids", in_full: bool = False) -> dict[Any,
     """
     import numpy as np
 
-    from hycut.base.arrow import texts
-    from hycut.sources.tables.cells import as_whole
+    from hycut.base.arrow import as_whole, texts
     from hycut.sources.tables.labels import read_labels
     from hycut.sources.tables.side_files import find_text
 

@@ -23,7 +23,7 @@ Repeated = Annotated[list[str] | None, Parameter(json_list=False)]
 
 @Parameter(name="*", group=Group("Features and further relations"))
 @dataclass(frozen=True, kw_only=True)
-class Further:
+class RelationOptions:
     """What else is known of the vertices.
 
     Parameters
@@ -121,11 +121,11 @@ class Further:
         return read_features(table, *known, key, columns, Options(**reading), is_apart)
 
 
-NOTHING_FURTHER = Further()
+NO_RELATIONS = RelationOptions()
 
 
 def vertex_ids_in(data: dict[str, Any]) -> list["Ids"]:
-    """Those of each hypergraph that `Further.read` gave."""
+    """Those of each hypergraph that `RelationOptions.read` gave."""
     graphs = data["hypergraph"]
     return [one.vertex_ids for one in (graphs.values() if isinstance(graphs, dict) else [graphs])]
 

@@ -14,7 +14,7 @@ from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import DEFAULT_TEXTBOOK, Seed, TextbookOptions
 from hycut.cli.outputs import Output, check_outputs, turn_for, write_result, write_vertices
 from hycut.cli.ranks import BackendOption, refuse_on_ranks
-from hycut.cli.relation_options import NOTHING_FURTHER, Further, say_counted, vertex_ids_in
+from hycut.cli.relation_options import NO_RELATIONS, RelationOptions, say_counted, vertex_ids_in
 from hycut.cli.summary import say_bound, say_largest, say_levels, summarize
 
 
@@ -29,7 +29,7 @@ def cluster(
     table: File = None,
     report: File = None,
     further: ClusterFiles = NO_FILES,
-    known: Further = NOTHING_FURTHER,
+    relations: RelationOptions = NO_RELATIONS,
     cost: CostOption = None,
     method: str = "auto",
     previous: Path | None = None,
@@ -71,13 +71,13 @@ def cluster(
     serial: dict[str, Any] = {f"--{name.replace('_', '-')}": path for name, path in files.items()}
     serial |= {"--confidence": confidence, "--cost": cost, "--levels": levels}
     serial |= {"--previous": previous, f"--method {method}": method in ("sweep", "bisect")}
-    refuse_on_ranks(backend, serial | known.in_use)
+    refuse_on_ranks(backend, serial | relations.in_use)
     if further.profile and further.profile_output is None and report is None:
         raise InputError("The figures of --profile need a file: give --report or --profile-output.")
-    check_outputs(output, source.files(file), known.files(source), previous, cost, **files)
+    check_outputs(output, source.files(file), relations.files(source), previous, cost, **files)
     chosen_cost = "all-or-nothing" if cost is None else resolve_cost(cost)
     chosen_method = textbook.resolve(method)
-    data = known.read(file, source, backend=backend, profile=further.profile)
+    data = relations.read(file, source, backend=backend, profile=further.profile)
     old = None if previous is None else read_clusters(previous, *vertex_ids_in(data))
     start = time.perf_counter()
     result = hycut.cluster(

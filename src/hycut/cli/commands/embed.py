@@ -11,7 +11,7 @@ from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import DEFAULT_TEXTBOOK, Seed, TextbookOptions
 from hycut.cli.outputs import Output, check_outputs, write_vertices
 from hycut.cli.ranks import BackendOption, refuse_on_ranks
-from hycut.cli.relation_options import NOTHING_FURTHER, Further, say_counted
+from hycut.cli.relation_options import NO_RELATIONS, RelationOptions, say_counted
 from hycut.cli.terminal import say
 
 
@@ -21,7 +21,7 @@ def embed(
     *,
     dimensions: Annotated[int, Parameter(name=["--dimensions", "-d"])] = 2,
     output: Output = None,
-    known: Further = NOTHING_FURTHER,
+    relations: RelationOptions = NO_RELATIONS,
     cost: CostOption = None,
     method: str = "auto",
     backend: BackendOption = "cpu",
@@ -42,10 +42,10 @@ def embed(
     method
         auto or textbook.
     """
-    refuse_on_ranks(backend, {"--cost": cost, **known.in_use})
-    check_outputs(output, source.files(file), known.files(source), cost)
+    refuse_on_ranks(backend, {"--cost": cost, **relations.in_use})
+    check_outputs(output, source.files(file), relations.files(source), cost)
     chosen_cost, chosen_method = resolve_cost(cost), textbook.resolve(method)
-    data = known.read(file, source, backend=backend)
+    data = relations.read(file, source, backend=backend)
     options: dict[str, Any] = {"cost": chosen_cost, "method": chosen_method, "backend": backend}
     result = hycut.embed(**data, dimensions=dimensions, rng=rng, **options)
     hypergraph: Any = result.hypergraph

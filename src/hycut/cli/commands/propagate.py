@@ -8,7 +8,7 @@ from hycut.cli.cost_option import CostOption, resolve_cost
 from hycut.cli.inputs import DEFAULT_SOURCE, Source
 from hycut.cli.method_options import Seed
 from hycut.cli.outputs import Output, check_outputs, write_vertices
-from hycut.cli.relation_options import NOTHING_FURTHER, Further, say_counted
+from hycut.cli.relation_options import NO_RELATIONS, RelationOptions, say_counted
 from hycut.cli.terminal import say
 
 
@@ -19,7 +19,7 @@ def propagate(
     *,
     column: str | None = None,
     output: Output = None,
-    known: Further = NOTHING_FURTHER,
+    relations: RelationOptions = NO_RELATIONS,
     method: str | None = None,
     cost: CostOption = None,
     alpha: float = 0.05,
@@ -51,9 +51,9 @@ def propagate(
     """
     from hycut.base.wording import counted, listing
 
-    check_outputs(output, source.files(file), known.files(source), labels, cost)
+    check_outputs(output, source.files(file), relations.files(source), labels, cost)
     resolved = None if cost is None else resolve_cost(cost)
-    data = known.read(file, source)
+    data = relations.read(file, source)
     reading: Any = {"column": column, "skip_unknown": skip_unknown, "encoding": source.encoding}
     result = hycut.propagate(
         labels=labels, cost=resolved, method=method, alpha=alpha, tol=tol, rng=rng, **data | reading

@@ -17,8 +17,8 @@ from hycut.models.multilevel.jobs import Jobs
 from hycut.models.multilevel.levels import Level, contracted
 from hycut.models.partitioning.refinement import Objective, Refiner
 
-# The coarsest level has so many vertices for two blocks, or so many for each of more.
-_COARSEST_OF_TWO, _COARSEST_PER_BLOCK = 100, 15
+# The coarsest level has so many vertices for each block, and at least so many in all.
+_COARSEST_PER_BLOCK, _LEAST_COARSEST = 15, 100
 
 # Two blocks are grown so many times, or the second number if they are only a start for more.
 _TRIES, _TRIES_FOR_HALVES = 8, 4
@@ -107,9 +107,7 @@ class _Balanced:
     ) -> None:
         self.problem, self.tries, self.checkpoint, self.rng = problem, tries, checkpoint, rng
         self.bound, k = problem.objective.bound, len(problem.limits)
-        self.coarsest = (
-            _COARSEST_OF_TWO if k == 2 else max(_COARSEST_PER_BLOCK * k, _COARSEST_OF_TWO)
-        )
+        self.coarsest = max(_COARSEST_PER_BLOCK * k, _LEAST_COARSEST)
         self.rule = Rule(_bulk, 1 / self.coarsest, heft, _REACH, pairs_stranded=True)
 
     def passing(self, level: Level, rung: Rung) -> None:
@@ -147,8 +145,6 @@ class _Balanced:
         """Recursive bisection. An edge that is cut goes on in each half, with its pins there."""
         level, fixed, limits = problem.level, problem.fixed, problem.limits
         blocks, middle = np.zeros(len(fixed), np.uint32), len(limits) // 2
-        if not middle or not len(fixed):
-            return blocks
         halves, total = np.add.reduceat(limits, [0, middle]), level.volumes.sum()
         # Each bisection on the way down gets an equal share of the slack.
         slack = max(halves.sum() / (total or 1), 1) ** (1 / math.ceil(math.log2(len(limits))))

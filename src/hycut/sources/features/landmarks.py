@@ -1,8 +1,8 @@
 """Edges for vertices that are points in many dimensions, such as the embeddings of texts.
 
 Such columns are correlated, so ranges of each would count the same evidence many times. Instead,
-some points are landmarks, and each vertex joins the edges of those nearest to it (Chen and Cai
-2011). While every point can be a landmark, these are the edges of nearest neighbours.
+some points are landmarks, and each vertex joins the edges of those nearest to it. While every point
+can be a landmark, these are the edges of nearest neighbours.
 """
 
 from typing import Any

@@ -36,7 +36,7 @@ _MATRICES = "matrix-market", "npz"
 _MOST_SOUGHT = 30
 
 
-class Kind(NamedTuple):
+class FeatureEdges(NamedTuple):
     """The `edges` of one kind of feature, and whether some are of numbers that are not clumped."""
 
     edges: Hypergraph
@@ -46,8 +46,8 @@ class Kind(NamedTuple):
 class Features(NamedTuple):
     """Edges for the words and values, and for the neighbourhoods if there are coordinates."""
 
-    marks: Kind
-    neighborhoods: Kind | None = None
+    marks: FeatureEdges
+    neighborhoods: FeatureEdges | None = None
 
 
 def read_features(
@@ -68,7 +68,7 @@ def read_features(
     if isinstance(source, str | os.PathLike) and format_of(source) in _MATRICES:
         source = read(source)
     if isinstance(source, Hypergraph):
-        return Features(Kind(source))
+        return Features(FeatureEdges(source))
     if hasattr(source, "to_frame") and getattr(source, "ndim", 1) == 1:
         source = source.to_frame()
     if isinstance(source, np.ndarray | list | tuple) or sparse.issparse(source):
@@ -210,8 +210,8 @@ def _subjects(table: Table, ids: Arrow, vertices: Ids, add_vertices: bool) -> tu
 
 
 def _as_features(parts: list[Part], vertices: Ids) -> Features:
-    def kind(own: list[Part]) -> Kind:
-        return Kind(_as_hypergraph(own, vertices), any(part.is_continuum for part in own))
+    def kind(own: list[Part]) -> FeatureEdges:
+        return FeatureEdges(_as_hypergraph(own, vertices), any(part.is_continuum for part in own))
 
     near = [part for part in parts if part.are_neighborhoods]
     marks = [part for part in parts if not part.are_neighborhoods]

@@ -231,11 +231,6 @@ def tidy(values: Arrow) -> Arrow:
     return with_nulls(values, to_numpy(pc.binary_length(values)) == 0)
 
 
-def as_whole(cells: Arrow) -> Arrow:
-    """Texts with 12 for 12.0, which is how pandas writes a column of integers that has gaps."""
-    return pc.replace_substring_regex(cells, r"^(-?\d+)\.0$", r"\1")
-
-
 def as_text(column: Arrow) -> Arrow:
     """A column of any simple type as tidy text, null where empty."""
     return encode(column).as_text().cells()

@@ -8,11 +8,11 @@ from itertools import accumulate
 
 import pyarrow as pa
 
-from hycut.base.arrow import Arrow
+from hycut.base.arrow import Arrow, as_whole
 from hycut.base.errors import InputError
 from hycut.sources.files.options import Options
 from hycut.sources.files.streams import File, Parts, intact
-from hycut.sources.tables.cells import as_whole, end_to_end, plain
+from hycut.sources.tables.cells import end_to_end, plain
 from hycut.sources.tables.table import Table, by_row, first_cells, levels_of
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hycut.base.arrays import Array
-from hycut.base.arrow import Arrow
+from hycut.base.arrow import Arrow, as_whole
 from hycut.base.errors import InputError
 from hycut.sources.files.streams import File
 from hycut.sources.files.text import (
@@ -20,7 +20,7 @@ from hycut.sources.files.text import (
 )
 from hycut.sources.layout.settle import Layout
 from hycut.sources.layout.titles import COMMENT_TAIL
-from hycut.sources.tables.cells import Coded, as_whole, encode, tidy
+from hycut.sources.tables.cells import Coded, encode, tidy
 from hycut.sources.tables.table import Table
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from hycut.base.arrays import Array
 from hycut.base.costs import BoundCost
 from hycut.base.progress import progress
+from hycut.models.multilevel.cycle import Scored
 from hycut.models.multilevel.jobs import Jobs
 from hycut.models.multilevel.levels import Level, spread
 from hycut.models.submodular.inverse_power import inverse_power
@@ -40,18 +40,13 @@ _AGREEMENT = 1.005
 _STEP_WORK = 3
 
 
-class Split(NamedTuple):
-    """A score from `score_of`, and the side of each vertex of the finest level."""
-
-    score: float
-    sides: Array
-
-
-Step = Callable[[np.random.Generator], Split]
+Step = Callable[[np.random.Generator], Scored]
 
 
 @dataclass(frozen=True)
 class Search:
+    """One search. A split is scored by `score_of`, and labelled with each vertex's side."""
+
     level: Level
     bound: BoundCost
     min_size: int
@@ -70,7 +65,7 @@ class Search:
         found = self._mixed(starts)
         agreed = all(split.score <= _AGREEMENT * found[0].score for split in starts[:-1])
         if agreed and len(self.level.pins) > _FULL_EFFORT:
-            return found[0].sides
+            return found[0].labels
 
         for turn in range(self._effort(_ROUNDS)):
             best = found[0]
@@ -79,69 +74,67 @@ class Search:
             progress(f"Bisecting: improving on a conductance of {best.score:.4g}")
             steps = [partial(self._regrow, split) for split in found[:2]]
             if turn == 0:
-                steps.append(partial(self._descend, spread(best.sides, self.bound)))
+                steps.append(partial(self._descend, spread(best.labels, self.bound)))
             # With one hierarchy there is little to combine, and a second would double the time.
             if n_hierarchies > 1:
                 steps.append(partial(self._cross, found[:3]))
             found = self._mixed(self._run(steps) + found)
             if found[0].score > _PROGRESS * best.score:
                 break
-        return found[0].sides
+        return found[0].labels
 
     def _effort(self, counts: tuple[int, int]) -> int:
         full, least = counts
         return max(min(full, full * _FULL_EFFORT // len(self.level.pins)), least)
 
-    def _refined(self, sides: Array) -> Split:
-        return Split(float(refine(self.level, self.bound, sides[None], self.min_size)[0]), sides)
+    def _refined(self, sides: Array) -> Scored:
+        return Scored(float(refine(self.level, self.bound, sides[None], self.min_size)[0]), sides)
 
-    def _mixed(self, splits: list[Split]) -> list[Split]:
+    def _mixed(self, splits: list[Scored]) -> list[Scored]:
         """`splits` and the best mixture of those near the best, ranked."""
         found = _ranked(splits)
-        parents = [split.sides for split in found]
+        parents = [split.labels for split in found]
         sides = best_in_corridor(self.level, self.bound, parents, found[0].score)
         return found if sides is None else _ranked([*found, self._refined(sides)])
 
-    def _from_eigenvector(self, relaxation: Relaxation, rng: np.random.Generator) -> Split:
+    def _from_eigenvector(self, relaxation: Relaxation, rng: np.random.Generator) -> Scored:
         vector = relaxation.eigenvector(rng, self.jobs.checkpoint)
         # The thread that would have descended is free for another hierarchy.
         return self._cross([], rng) if vector is None else self._descend(vector, rng)
 
-    def _descend(self, start: Array, rng: np.random.Generator) -> Split:
+    def _descend(self, start: Array, rng: np.random.Generator) -> Scored:
         passes = self._effort(_POWER_PASSES)
         found = inverse_power(self.bound, start, min_size=self.min_size, max_passes=passes, rng=rng)
         return self._refined(found.mask()[self.bound.degrees > 0].view(np.uint8))
 
-    def _cross(self, parents: list[Split], rng: np.random.Generator) -> Split:
-        splits = np.array([parent.sides for parent in parents], np.uint8)
+    def _cross(self, parents: list[Scored], rng: np.random.Generator) -> Scored:
+        splits = np.array([parent.labels for parent in parents], np.uint8)
         splits = splits.reshape(-1, len(self.level.volumes))
-        return Split(
-            *multilevel_split(
-                self.level, self.bound, splits, self.min_size, rng, self.jobs.checkpoint
-            )
+        return multilevel_split(
+            self.level, self.bound, splits, self.min_size, rng, self.jobs.checkpoint
         )
 
-    def _grow(self, inside: Array, connected: bool, rng: np.random.Generator) -> Split:
+    def _grow(self, inside: Array, connected: bool, rng: np.random.Generator) -> Scored:
         self.jobs.checkpoint()
         return self._refined(regrown(self.level, self.bound, inside, self.min_size, connected, rng))
 
-    def _regrow(self, split: Split, rng: np.random.Generator) -> Split:
+    def _regrow(self, split: Scored, rng: np.random.Generator) -> Scored:
         """Grow each side again in turn, until several tries in a row are in vain."""
         in_vain = 0
         for turn in range(6 * _PATIENCE):
-            trial = self._grow(split.sides != turn % 2, turn % 4 < 2, rng)
+            trial = self._grow(split.labels != turn % 2, turn % 4 < 2, rng)
             in_vain = 0 if trial.score < _PROGRESS * split.score else in_vain + 1
             if trial.score <= split.score:
                 # Sides keep their numbers, or one of them might never have its turn.
-                split = Split(trial.score, trial.sides ^ np.uint8(turn % 2))
+                split = Scored(trial.score, trial.labels ^ np.uint8(turn % 2))
             if in_vain == _PATIENCE:
                 break
         return split
 
-    def _run(self, steps: list[Step]) -> list[Split]:
+    def _run(self, steps: list[Step]) -> list[Scored]:
         return self.jobs.run(steps, _STEP_WORK * len(self.level.pins))
 
 
-def _ranked(splits: list[Split]) -> list[Split]:
+def _ranked(splits: list[Scored]) -> list[Scored]:
     """One split of each score, the best first."""
     return [splits[i] for i in np.unique([split.score for split in splits], return_index=True)[1]]

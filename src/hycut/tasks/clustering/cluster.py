@@ -148,14 +148,11 @@ def check_joint_options(method: Any, backend: BackendLike) -> None:
 
 def linearized_relations(joined: Joined, cost: "CostLike") -> Joined:
     """The relations under `cost`, which does not apply to the features."""
-    graphs = {}
-    for name, graph in joined.relations.items():
-        graphs[name], projected = (
-            (graph, False) if name in (FEATURES, COORDINATES) else linearized(graph, cost)
-        )
-        if projected:
-            own = graphs[name]
-            graphs[name] = concatenated([own], own.weights * own.by_edge.sums())
+    graphs = dict(joined.relations)
+    for name in [name for name in graphs if name not in (FEATURES, COORDINATES)]:
+        graph, projected = linearized(graphs[name], cost)
+        if projected:  # its weights are those of pairs, and the others' are of whole edges
+            graphs[name] = concatenated([graph], graph.weights * graph.by_edge.sums())
     return joined._replace(relations=graphs)
 
 

@@ -81,9 +81,9 @@ def weigh(
         found |= {name: Relation(name, w) for name, w in _checked(fixed, graphs) if name in probes}
     if not (kept := [name for name in graphs if found[name].weight]):
         raise InputError("There is nothing to go by: no edge that counts joins two vertices.")
-    weights = {name: _relative(graphs[name]) for name in kept}
-    if fixed is None and len(kept) > 1:
-        weights = dict(zip(kept, _new_edges([graphs[name] for name in kept]), strict=True))
+    given = [graphs[name] for name in kept]
+    edge_weights = _new_edges(given) if fixed is None and len(kept) > 1 else map(_relative, given)
+    weights = dict(zip(kept, edge_weights, strict=True))
     for name in [name for name in kept if not weights[name].any()]:
         found[name] = Relation(name, 0.0, _COPY)
         kept.remove(name)
